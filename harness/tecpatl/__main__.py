@@ -1,0 +1,3 @@
+from tecpatl.cli import main
+
+main()

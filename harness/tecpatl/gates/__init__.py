@@ -1,0 +1,1 @@
+"""One module per gate, and `judge()`, which runs them in order."""

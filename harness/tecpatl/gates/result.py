@@ -1,0 +1,139 @@
+"""What the gates return."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from enum import StrEnum
+from typing import Any
+
+from tecpatl.testbench.table import CycleTable
+
+
+class Status(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    SKIPPED = "skipped"
+    UNDECIDED = "undecided"
+    ERROR = "error"
+
+
+class Verdict(StrEnum):
+    PASS = "PASS"
+    LINT_FAIL = "LINT_FAIL"
+    SIM_FAIL = "SIM_FAIL"
+    SYNTH_FAIL = "SYNTH_FAIL"
+    NETLIST_FAIL = "NETLIST_FAIL"
+    FORMAL_FAIL = "FORMAL_FAIL"
+    UNDECIDED = "UNDECIDED"
+    NO_CODE = "NO_CODE"
+    NO_PROGRESS = "NO_PROGRESS"
+    ERROR = "ERROR"
+
+    @property
+    def exit_status(self) -> int:
+        """0 passed, 1 rejected, 3 no verdict."""
+        return {Verdict.PASS: 0, Verdict.UNDECIDED: 3, Verdict.ERROR: 3}.get(self, 1)
+
+
+class Label(StrEnum):
+    SYNTAX_ERROR = "syntax_error"
+    INTERFACE_MISMATCH = "interface_mismatch"
+    FORBIDDEN_CONSTRUCT = "forbidden_construct"
+    LOGIC_BUG = "logic_bug"
+    ASSUMPTION_MISMATCH = "assumption_mismatch"
+    TIMEOUT = "timeout"
+    SYNTH_FAIL = "synth_fail"
+    SIM_SYNTH_MISMATCH = "sim_synth_mismatch"
+    UNSUPPORTED_CONSTRUCT = "unsupported_construct"
+    NO_CODE = "no_code"
+    TRUNCATED = "truncated"
+    NO_SELF_CORRECTION = "no_self_correction"
+    HARNESS_ERROR = "harness_error"
+    PROVIDER_ERROR = "provider_error"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One diagnostic. Lines and columns count from 1, in the design as it was given."""
+
+    kind: str
+    message: str
+    severity: str = "error"
+    """`error` rejects the design; `warning` never does."""
+    line: int | None = None
+    column: int | None = None
+    signal: str | None = None
+
+
+@dataclass(frozen=True)
+class TestResult:
+    __test__ = False  # not a pytest class
+
+    name: str
+    passed: bool
+    message: str | None = None
+    table: CycleTable | None = None
+
+
+@dataclass(frozen=True)
+class Proof:
+    outcome: str
+    """`proven`, `refuted` or `undecided`."""
+    depth: int | None = None
+    """Where undecided: no difference exists within this many cycles after reset."""
+    open_outputs: tuple[str, ...] = ()
+    """Where undecided: the outputs that were not proven."""
+    counterexample: CycleTable | None = None
+    testbench_hole: bool = False
+    """The design passed `sim` and is refuted here."""
+
+
+@dataclass(frozen=True)
+class GateResult:
+    name: str
+    status: Status
+    label: Label | None = None
+    reason: str | None = None
+    """Why it was skipped, is undecided or is in error; or a failure that has no finding."""
+    findings: tuple[Finding, ...] = ()
+    tests: tuple[TestResult, ...] = ()
+    cells: Mapping[str, int] | None = None
+    """The synthesised cells, counted by type."""
+    proof: Proof | None = None
+    lowered: bool = False
+    """The tool's own parser refused the design, so it went through Yosys's `read_slang`."""
+    seconds: float = 0.0
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(_plain(self))
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    label: Label | None
+    feedback: str
+    """What a designer needs in order to repair it: no path, traceback or testbench source."""
+    gates: tuple[GateResult, ...] = ()
+
+    def gate(self, name: str) -> GateResult:
+        return {gate.name: gate for gate in self.gates}[name]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict.value,
+            "label": _plain(self.label),
+            "feedback": self.feedback,
+            "gates": _plain(self.gates),
+        }
+
+
+def _plain(value: Any) -> Any:
+    """Results as JSON values. A field that is None, false or empty by default is left out."""
+    if is_dataclass(value):
+        items = ((f, getattr(value, f.name)) for f in fields(value))
+        return {f.name: _plain(item) for f, item in items if item or item != f.default}
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    return value.value if isinstance(value, StrEnum) else value

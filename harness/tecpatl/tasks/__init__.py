@@ -1,0 +1,1 @@
+"""Load tasks and their manifests of known designs."""

@@ -1,0 +1,94 @@
+"""A task's designs with known verdicts: its named mutants, and other right designs."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tecpatl.errors import InputError
+from tecpatl.tasks.files import field_error, read_document, read_text
+from tecpatl.tasks.task import FULL, Task
+
+
+@dataclass(frozen=True)
+class KnownDesign:
+    name: str
+    description: str
+    source: str
+    spec_level: str
+    verdict: str
+    label: str | None
+    kind: str | None
+    """The kind of finding that must be among those that reject it."""
+    test: str | None
+    """The directed test that must be among the failures."""
+    undecided: str | None
+    """Why the prover cannot close this right design."""
+
+    @property
+    def is_right(self) -> bool:
+        return self.verdict == "PASS"
+
+
+def manifest_path(task: Task) -> Path:
+    """`mutants/NAME/` lies beside `tasks/`."""
+    return task.folder.parent.parent / "mutants" / task.name / "manifest.json"
+
+
+def load_manifest(task: Task) -> tuple[KnownDesign, ...]:
+    path = manifest_path(task)
+    designs: dict[str, KnownDesign] = {}
+    for index, entry in enumerate(read_document(path, "manifest")["designs"]):
+
+        def fault(key: str, problem: str, index: int = index) -> InputError:
+            return field_error(path, f"designs[{index}].{key}", problem)
+
+        if entry["name"] in designs:
+            raise fault("name", f"{entry['name']!r} is used twice")
+        _check_expectation(task, entry, fault)
+        designs[entry["name"]] = KnownDesign(
+            name=entry["name"],
+            description=entry["description"],
+            source=_source(task, path.parent, entry, fault),
+            spec_level=entry.get("spec_level", FULL),
+            verdict=entry["verdict"],
+            label=entry.get("label"),
+            kind=entry.get("kind"),
+            test=entry.get("test"),
+            undecided=entry.get("undecided"),
+        )
+    return tuple(designs.values())
+
+
+Fault = Callable[[str, str], InputError]
+
+
+def _check_expectation(task: Task, entry: Mapping[str, Any], fault: Fault) -> None:
+    verdict = entry["verdict"]
+    if verdict != "PASS" and "label" not in entry:
+        raise fault("label", f"a design whose verdict is {verdict} must name its label")
+    if verdict == "SIM_FAIL" and entry["label"] != "timeout" and "test" not in entry:
+        raise fault("test", "a SIM_FAIL design must name the directed test that fails")
+    if entry.get("label") == "synth_fail" and "kind" not in entry:
+        raise fault("kind", "a synth_fail design must name the kind of its defect")
+    for key in ["label", "kind", "test"] if verdict == "PASS" else ["undecided"]:
+        if key in entry:
+            raise fault(key, f"does not apply to a design whose verdict is {verdict}")
+    if "test" in entry and entry["test"] not in task.tests:
+        raise fault("test", f"{entry['test']!r} is not a test ({', '.join(task.tests)})")
+    if entry.get("spec_level", FULL) not in task.specs:
+        raise fault("spec_level", f"the task's levels are {', '.join(task.specs)}")
+
+
+def _source(task: Task, folder: Path, entry: Mapping[str, Any], fault: Fault) -> str:
+    if "file" not in entry and "edits" not in entry:
+        raise fault("edits", "give edits of the reference, or a file")
+    if "file" in entry and not (folder / entry["file"]).is_file():
+        raise fault("file", f"there is no {entry['file']} beside the manifest")
+    source = read_text(folder / entry["file"]) if "file" in entry else task.reference
+    for index, edit in enumerate(entry.get("edits", ())):
+        if (count := source.count(edit["find"])) != 1:
+            problem = f"{edit['find']!r} must occur once in the design, and occurs {count} times"
+            raise fault(f"edits[{index}].find", problem)
+        source = source.replace(edit["find"], edit["replace"])
+    return source

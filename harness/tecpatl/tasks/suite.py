@@ -1,0 +1,42 @@
+"""Find tasks by name or folder."""
+
+from difflib import get_close_matches
+from pathlib import Path
+
+from tecpatl.errors import InputError
+from tecpatl.tasks.task import Task, read_task
+
+
+def bundled_tasks() -> Path:
+    """The suite inside an installed package, or the checkout's when run from source."""
+    package = Path(__file__).parents[1]
+    packaged = package / "suite" / "tasks"
+    return packaged if packaged.is_dir() else package.parents[1] / "tasks"
+
+
+def folders_in(root: Path) -> list[Path]:
+    """The task folders under `root`. One that has lost its task.json still counts, as broken."""
+    marks = [*root.glob("*/task.json"), *root.glob("*/reference.v")]
+    return sorted({mark.parent for mark in marks})
+
+
+def task_folders() -> dict[str, Path]:
+    """Every task by name. One in ./tasks hides the bundled task of the same name."""
+    found = {f.name: f for root in (bundled_tasks(), Path("tasks")) for f in folders_in(root)}
+    return dict(sorted(found.items()))
+
+
+def load_task(task: str | Path) -> Task:
+    """Load a task by its name, or by the path of its folder."""
+    known = task_folders()
+    if isinstance(task, str) and task in known:
+        return read_task(known[task])
+    if Path(task).is_dir():
+        return read_task(Path(task))
+    close = get_close_matches(str(task), known, n=1)
+    cure = f"Did you mean {close[0]}?" if close else "`tecpatl tasks` lists them."
+    raise InputError(f"There is no task or task folder {str(task)!r}. {cure}")
+
+
+def load_tasks() -> list[Task]:
+    return [read_task(folder) for folder in task_folders().values()]

@@ -1,0 +1,165 @@
+"""A task: its specs, ports, reference and testbench."""
+
+import ast
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tecpatl.errors import InputError
+from tecpatl.tasks.files import field_error, read_document, read_text
+
+FULL = "full"
+"""The spec level of spec.md. Each `spec_LEVEL.md` beside it adds another."""
+
+
+@dataclass(frozen=True)
+class Reset:
+    port: str
+    active: int
+    cycles: int
+    """How many rising edges it is held for at power-up."""
+
+
+@dataclass(frozen=True)
+class Contract:
+    """What a spec leaves open, as Verilog expressions of the inputs and the reference's outputs."""
+
+    assume: tuple[str, ...] = ()
+    compare_when: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Formal:
+    skip: str | None
+    monitor: tuple[str, ...]
+    """Lines of Verilog that declare state for the contracts to use."""
+    contracts: Mapping[str, Contract]
+    """By spec level. Another level's contract includes the full one's."""
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    folder: Path
+    title: str
+    difficulty: str
+    module: str
+    inputs: Mapping[str, int]
+    outputs: Mapping[str, int]
+    clock: str | None
+    reset: Reset | None
+    seed: int
+    specs: Mapping[str, str]
+    reference: str
+    testbench: Path
+    tests: tuple[str, ...]
+    ambiguity: Mapping[str, tuple[str, ...]]
+    formal: Formal
+    content_hash: str
+    """Changes whenever anything that a prompt or a verdict reads from the folder changes."""
+
+    @property
+    def spec_levels(self) -> tuple[str, ...]:
+        return tuple(self.specs)
+
+    def spec(self, level: str = FULL) -> str:
+        if level not in self.specs:
+            raise InputError(
+                f"{self.name} has no spec level {level!r}. It has: {', '.join(self.specs)}."
+            )
+        return self.specs[level]
+
+
+def read_task(folder: Path) -> Task:
+    folder = folder.resolve()
+    path = folder / "task.json"
+    data = read_document(path, "task")
+    specs = {FULL: read_text(folder / "spec.md")}
+    specs |= {f.stem.removeprefix("spec_"): read_text(f) for f in sorted(folder.glob("spec_*.md"))}
+    testbench = folder / f"test_{folder.name}.py"
+    reference = read_text(folder / "reference.v")
+    sources = {f.name: read_text(f) for f in sorted(folder.glob("*.py"))}
+    content = json.dumps([data, specs, reference, sources], sort_keys=True)
+    task = Task(
+        name=folder.name,
+        folder=folder,
+        title=data["title"],
+        difficulty=data["difficulty"],
+        module=data["module"],
+        inputs=data["inputs"],
+        outputs=data["outputs"],
+        clock=data.get("clock"),
+        reset=Reset(**data["reset"]) if "reset" in data else None,
+        seed=data["seed"],
+        specs=specs,
+        reference=reference,
+        testbench=testbench,
+        tests=_test_names(testbench),
+        ambiguity={level: tuple(tests) for level, tests in data.get("ambiguity", {}).items()},
+        formal=_formal(data.get("formal", {})),
+        content_hash=hashlib.sha256(content.encode()).hexdigest()[:16],
+    )
+    _check_references(task, path, data.get("formal", {}))
+    return task
+
+
+def _test_names(testbench: Path) -> tuple[str, ...]:
+    """The tests that must run, read from the source so that a crash cannot hide one."""
+    try:
+        tree = ast.parse(read_text(testbench))
+    except SyntaxError as error:
+        raise field_error(testbench, f"line {error.lineno}", error.msg) from error
+    names = [
+        node.name
+        for node in tree.body
+        if isinstance(node, ast.AsyncFunctionDef)
+        for decorator in node.decorator_list
+        if ast.unparse(getattr(decorator, "func", decorator)).endswith(".test")
+    ]
+    if not names:
+        raise InputError(f"{testbench}: there is no test. Mark each one with @bench.test.")
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise field_error(testbench, repeated[0], "two tests have this name")
+    return tuple(names)
+
+
+def _formal(data: Mapping[str, Any]) -> Formal:
+    full = Contract(tuple(data.get("assume", ())), data.get("compare_when", {}))
+    contracts = {FULL: full}
+    for level, extra in data.get("levels", {}).items():
+        masks = dict(full.compare_when)
+        for output, mask in extra.get("compare_when", {}).items():
+            masks[output] = f"({masks[output]}) && ({mask})" if output in masks else mask
+        contracts[level] = Contract((*full.assume, *extra.get("assume", ())), masks)
+    return Formal(data.get("skip"), tuple(data.get("monitor", ())), contracts)
+
+
+def _check_references(task: Task, path: Path, formal: Mapping[str, Any]) -> None:
+    """Each name in task.json must stand for something that exists."""
+
+    def require(where: str, name: str, known: list[str], what: str) -> None:
+        if name not in known:
+            problem = f"{name!r} is not {what} ({', '.join(known) or 'there is none'})"
+            raise field_error(path, where, problem)
+
+    if both := task.inputs.keys() & task.outputs.keys():
+        raise field_error(path, "outputs", f"{min(both)!r} is an input too")
+    if task.clock and task.reset:
+        bits = [name for name, width in task.inputs.items() if width == 1]
+        require("clock", task.clock, bits, "a one-bit input")
+        bits.remove(task.clock)
+        require("reset.port", task.reset.port, bits, "another one-bit input")
+    other_levels = [level for level in task.specs if level != FULL]
+    for level, tests in task.ambiguity.items():
+        require("ambiguity", level, other_levels, "a level with a spec_LEVEL.md")
+        for test in tests:
+            require(f"ambiguity.{level}", test, list(task.tests), "a test")
+    for level in formal.get("levels", {}):
+        require("formal.levels", level, other_levels, "a level with a spec_LEVEL.md")
+    for level, contract in task.formal.contracts.items():
+        where = "formal" if level == FULL else f"formal.levels.{level}"
+        for output in contract.compare_when:
+            require(f"{where}.compare_when", output, list(task.outputs), "an output")

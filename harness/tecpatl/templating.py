@@ -1,0 +1,21 @@
+"""Scripts, wrappers and prompts are template files, in the `templates` folder of their package."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+
+@cache
+def _environment(package: str) -> Environment:
+    return Environment(
+        loader=PackageLoader(package),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+
+
+def render(package: str, template: str, /, **values: object) -> str:
+    """Fill a plain-text template. Nothing is escaped, so this is not for HTML."""
+    return _environment(package).get_template(template).render(values)

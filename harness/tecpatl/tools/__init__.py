@@ -1,0 +1,1 @@
+"""Install, find and run outside programs, under limits."""

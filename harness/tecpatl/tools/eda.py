@@ -1,0 +1,74 @@
+"""Find Icarus Verilog and Yosys."""
+
+import os
+import re
+import shutil
+import sys
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from tecpatl.errors import HarnessError
+from tecpatl.tools import conda
+from tecpatl.tools.process import run, scratch_folder
+
+PROGRAMS = ("iverilog", "vvp", "yosys", "yosys-abc")
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    origin: str
+    """`pinned`, `TECPATL_OSS_CAD_ROOT` or `PATH`."""
+    iverilog: Path
+    vvp: Path
+    yosys: Path
+    abc: Path
+
+
+def install_command() -> str:
+    """How to get the tools on a platform with no pinned build."""
+    if sys.platform == "darwin":
+        return "brew install icarus-verilog yosys"
+    return "unpack YosysHQ's OSS CAD Suite and set TECPATL_OSS_CAD_ROOT to its folder"
+
+
+def toolchain() -> Toolchain:
+    """The user's chosen tools, else the pinned ones (installed on first use), else PATH's."""
+    if root := os.environ.get("TECPATL_OSS_CAD_ROOT"):
+        cure = "Point it at the folder that holds bin/, or unset it to use the pinned tools."
+        return _find("TECPATL_OSS_CAD_ROOT", str(Path(root).absolute() / "bin"), cure)
+    if pin := conda.load_pin("eda"):
+        cure = f"Delete {pin.prefix} to have it installed again."
+        return _find("pinned", str(conda.install(pin) / "bin"), cure)
+    return _find("PATH", None, f"This platform has no pinned build: {install_command()}")
+
+
+def _find(origin: str, folder: str | None, cure: str) -> Toolchain:
+    paths = []
+    for program in PROGRAMS:
+        if (path := shutil.which(program, path=folder)) is None:
+            where = f"{folder} ({origin})" if folder else "PATH"
+            raise HarnessError(f"There is no {program} in {where}.\n{cure}")
+        paths.append(Path(path))
+    return Toolchain(origin, *paths)
+
+
+def tool_versions() -> dict[str, str]:
+    """The version of everything that a verdict depends on."""
+    tools = toolchain()
+    return {
+        "iverilog": _reported_version(tools.iverilog),
+        "yosys": _reported_version(tools.yosys),
+        "cocotb": version("cocotb"),
+        "pyslang": version("pyslang"),
+    }
+
+
+@cache
+def _reported_version(program: Path) -> str:
+    with scratch_folder() as folder:
+        output = run([program, "-V"], folder).output
+    if (match := re.search(r"\d+\.\d+\S*", output)) is None:
+        raise HarnessError(f"{program} does not run: {output.strip()[:200]}")
+    return match[0]

@@ -1,0 +1,135 @@
+"""Pay for a program's start once, and run each job in a fresh fork of it.
+
+Starting Python and importing cocotb costs ten times as much as simulating a small design.
+The program calls `forked.serve()` when it has done its imports; each child is a separate
+process with its own folder and limits, so a job that hangs or crashes harms no other.
+"""
+
+import atexit
+import fcntl
+import json
+import os
+import sys
+import threading
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from tecpatl.errors import HarnessError
+from tecpatl.tools.cache import cache_dir
+from tecpatl.tools.limits import MEBIBYTE, Completed, Limits, conclude
+from tecpatl.tools.process import bare_environment, blame_outsiders, scratch_folder, tethered
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    argv: tuple[str, ...]
+    env: tuple[tuple[str, str], ...] = ()
+
+    def run(
+        self, folder: Path, limits: Limits, env: Mapping[str, str], log: str = "tool.log"
+    ) -> Completed:
+        """Run one job in `folder`. Threads may call this at once: each gets a server."""
+        with _lock:
+            server = _idle[self].pop() if _idle[self] else None
+        server = server or _Server(self)
+        try:
+            status, cpu_seconds = server.ask(folder, limits, env, log)
+        except BaseException:
+            server.kill()
+            raise
+        with _lock:
+            _idle[self].append(server)
+        return blame_outsiders(conclude(status, cpu_seconds, folder / log, limits), self.name)
+
+
+def python_environment(*first: Path) -> dict[str, str]:
+    """What a child Python needs to import this copy of Tecpatl, quickly and repeatably."""
+    package_root = Path(__file__).parents[2]
+    libraries = [p for p in sys.path if Path(p).name in ("site-packages", "dist-packages")]
+    env = {
+        "PYTHONPATH": os.pathsep.join(dict.fromkeys(map(str, [*first, package_root, *libraries]))),
+        # Keeps bytecode out of task folders, and provides it where the installer wrote none.
+        "PYTHONPYCACHEPREFIX": str(cache_dir() / "bytecode"),
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+    }
+    # Some Python builds, such as those on GitHub's runners, find libpython only through this.
+    return env | {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
+
+
+class _Server:
+    def __init__(self, program: Program) -> None:
+        self._name = program.name
+        self._stack = stack = ExitStack()
+        folder = stack.enter_context(scratch_folder())
+        self._log = folder / "server.log"
+        their_requests, requests = os.pipe()
+        replies, their_replies = os.pipe()
+        self._requests = stack.enter_context(os.fdopen(requests, "wb", buffering=0))
+        self._replies = stack.enter_context(os.fdopen(replies))
+        env = bare_environment(folder) | dict(program.env)
+        # The tether uses descriptor 9, so ours must lie above it.
+        theirs = [_renumber(their_requests), _renumber(their_replies)]
+        env["TECPATL_FORK_PIPES"] = ",".join(map(str, theirs))
+        with self._log.open("wb") as log:
+            self._process = stack.enter_context(
+                tethered(program.argv, folder, env=env, stdout=log, pass_fds=theirs)
+            )
+        for descriptor in theirs:
+            os.close(descriptor)
+
+    def ask(
+        self, folder: Path, limits: Limits, env: Mapping[str, str], log: str
+    ) -> tuple[int, float]:
+        rlimits = {"RLIMIT_CPU": limits.cpu_seconds, "RLIMIT_FSIZE": limits.output_mib * MEBIBYTE}
+        if limits.memory_mib:
+            rlimits["RLIMIT_AS"] = limits.memory_mib * MEBIBYTE
+        request = {
+            "folder": str(folder),
+            "env": {**bare_environment(folder), **env},
+            "log": log,
+            "rlimits": rlimits,
+            "stall_seconds": int(limits.stall_seconds),
+        }
+        try:
+            self._requests.write(json.dumps(request).encode() + b"\n")
+            status, cpu_seconds = json.loads(self._replies.readline())
+        except (BrokenPipeError, ValueError):
+            last_words = self._log.read_text("utf-8", errors="replace").strip().rpartition("\n")[2]
+            raise HarnessError(
+                f"{self._name} stopped unexpectedly: {last_words}\nRun `tecpatl doctor`."
+            ) from None
+        return status, cpu_seconds
+
+    def stop(self) -> None:
+        """Let an idle server end by itself, so that its CPU time is counted as ours."""
+        self._requests.close()
+        self._process.wait()
+        self.kill()
+
+    def kill(self) -> None:
+        self._stack.close()
+
+
+def _renumber(descriptor: int) -> int:
+    moved = fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, 10)
+    os.close(descriptor)
+    return moved
+
+
+_lock = threading.Lock()
+_idle: defaultdict[Program, list[_Server]] = defaultdict(list)
+
+
+@atexit.register
+def stop_servers() -> None:
+    """Stop the idle servers. They start again when they are needed."""
+    with _lock:
+        servers = [server for pool in _idle.values() for server in pool]
+        _idle.clear()
+    for server in servers:
+        server.stop()

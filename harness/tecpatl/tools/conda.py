@@ -85,12 +85,19 @@ def _download_and_link(pin: Pin) -> None:
     import asyncio
 
     import rattler
+    from rattler.exceptions import InstallerError
 
     channel = rattler.Channel(os.environ.get("TECPATL_CONDA_CHANNEL") or "conda-forge")
     records = [
         rattler.RepoDataRecord(
             rattler.PackageRecord(
-                p.name, p.version, p.build, 0, p.subdir, sha256=bytes.fromhex(p.sha256), size=p.size
+                p.name,
+                p.version,
+                rattler.BuildString(p.build),
+                0,
+                p.subdir,
+                sha256=bytes.fromhex(p.sha256),
+                size=p.size,
             ),
             p.archive,
             f"{channel.base_url}{p.subdir}/{p.archive}",
@@ -113,7 +120,7 @@ def _download_and_link(pin: Pin) -> None:
                 show_progress=True,
             )
         )
-    except rattler.exceptions.InstallerError as error:
+    except InstallerError as error:
         raise HarnessError(
             f"Cannot install {pin.name}: {' '.join(str(error).split())}\n"
             "Check the network and try again, or set TECPATL_CONDA_CHANNEL to a conda-forge mirror."

@@ -66,27 +66,26 @@ class Bench:
         @wraps(body)
         async def run(dut: Any) -> None:
             harness = Harness(self, dut, body.__name__)
-            failure = None
             try:
                 await harness.start()
                 await body(harness)
-            except DesignFailure as error:
-                failure = error
+            except Exception as error:
+                self._leave_evidence(body.__name__, harness, error)
                 raise
-            finally:
-                self._leave_evidence(body.__name__, harness, failure)
+            self._leave_evidence(body.__name__, harness, None)
 
         return cocotb.test(run)
 
-    def _leave_evidence(self, name: str, harness: "Harness", failure: DesignFailure | None) -> None:
+    def _leave_evidence(self, name: str, harness: "Harness", failure: Exception | None) -> None:
         """cocotb's results say whether a test passed; this adds why not, and what it covered."""
         if path := os.environ.get("TECPATL_EVIDENCE"):
             record: dict[str, object] = {
                 "test": name,
+                "finished": failure is None,
                 "covers": {point: point not in harness.not_hit for point in self.covers},
                 "open_points": list(self.open_points),
             }
-            if failure:
+            if isinstance(failure, DesignFailure):
                 record |= {"message": failure.message, "table": asdict(failure.table)}
             with Path(path).open("a") as file:
                 print(json.dumps(record), file=file)

@@ -1,0 +1,55 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tecpatl.cli.output import json_option, say, say_gate, say_json
+
+
+@click.command()
+@click.argument("task")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--gates", metavar="A,B", help="Run only these gates. lint always runs.")
+@click.option("--spec-level", default="full", show_default=True, help="The spec it was given.")
+@click.option("--reply", is_flag=True, help="FILE is a model's raw reply: extract the design.")
+@click.option(
+    "--keep",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Leave waveforms here, with scripts that repeat each simulation.",
+)
+@json_option
+def command(
+    task: str,
+    file: Path,
+    gates: str | None,
+    spec_level: str,
+    reply: bool,
+    keep: Path | None,
+    as_json: bool,
+) -> None:
+    """Run the design in FILE through the gates of TASK."""
+    from tecpatl.gates.judge import judge
+    from tecpatl.tasks.files import read_text
+    from tecpatl.tasks.suite import load_task
+
+    loaded, text = load_task(task), read_text(file)
+    options: dict[str, Any] = {
+        "gates": None if gates is None else [name.strip() for name in gates.split(",")],
+        "spec_level": spec_level,
+        "keep": keep,
+        "on_gate": None if as_json else say_gate,
+    }
+    if reply:
+        from tecpatl.agent.reply import judge_reply
+
+        _, judgement = judge_reply(loaded, text, **options)
+    else:
+        judgement = judge(loaded, text, **options)
+    if as_json:
+        say_json(judgement.to_json())
+    else:
+        say(f"\n{judgement.feedback}\n")
+        for script in sorted(keep.glob("*/rerun.sh")) if keep else []:
+            say(f"Waveform: {script.with_name('waves.vcd')}; repeat it with {script}")
+        say(f"{judgement.verdict} ({judgement.label})" if judgement.label else judgement.verdict)
+    raise SystemExit(judgement.verdict.exit_status)

@@ -1,0 +1,129 @@
+"""A flat netlist from Yosys's JSON, and the questions that the gates ask of its wiring."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+Bit = int | str
+"""A net's number, or a constant such as "0"."""
+
+_STORAGE = re.compile(r"dff|dlatch|^\$_?(ff|sr)(_|$)|memwr", re.I)
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    type: str
+    inputs: tuple[Bit, ...]
+    outputs: tuple[Bit, ...]
+    line: int | None
+    data: Mapping[str, Any]
+
+    @property
+    def is_storage(self) -> bool:
+        return bool(_STORAGE.search(self.type))
+
+    @property
+    def is_latch(self) -> bool:
+        return "dlatch" in self.type.lower()
+
+
+@dataclass(frozen=True)
+class Signal:
+    name: str
+    line: int | None
+
+
+class Circuit:
+    def __init__(self, text: str, top: str) -> None:
+        self._module = json.loads(text)["modules"][top]
+        self.cells = [_cell(c) for c in self._module["cells"].values() if c["connections"]]
+        self.drivers: defaultdict[Bit, list[Cell]] = defaultdict(list)
+        for cell in self.cells:
+            for bit in cell.outputs:
+                self.drivers[bit].append(cell)
+
+    def port_bits(self, direction: str) -> set[Bit]:
+        ports = self._module["ports"].values()
+        return {bit for port in ports if port["direction"] == direction for bit in port["bits"]}
+
+    def signal(self, bit: Bit) -> Signal | None:
+        """The designer's name for a net: the one nearest the top, if it has several."""
+        return min(self._names.get(bit, ()), key=lambda s: s.name.count("."), default=None)
+
+    def conflicts(self) -> list[Bit]:
+        """Nets with two drivers, where that can reach an output.
+
+        Two always blocks that share a loop variable both drive it, and harm nothing.
+        """
+        live = self.port_bits("output")
+        live.update(bit for cell in self.cells if not cell.outputs for bit in cell.inputs)
+        pending, seen = list(live), set()
+        while pending:
+            for cell in self.drivers.get(pending.pop(), ()):
+                if cell not in seen:
+                    seen.add(cell)
+                    pending += cell.inputs
+                    live.update(cell.inputs)
+        inputs = self.port_bits("input")
+        nets = sorted(bit for bit in live if isinstance(bit, int))
+        return [bit for bit in nets if len(self.drivers.get(bit, ())) + (bit in inputs) > 1]
+
+    def loop(self) -> list[Bit]:
+        """The nets of one cycle through logic. Exact only where every cell is one bit wide."""
+        graph: dict[Cell | Bit, list[Any]] = {}
+        for cell in self.cells:
+            if not cell.is_storage:
+                graph[cell] = [bit for bit in cell.inputs if isinstance(bit, int)]
+                for bit in cell.outputs:
+                    graph.setdefault(bit, []).append(cell)
+        try:
+            TopologicalSorter(graph).prepare()
+        except CycleError as error:
+            return [node for node in error.args[1][1:] if not isinstance(node, Cell)]
+        return []
+
+    def is_synchronous(self, clock: str | None) -> bool:
+        """All state changes on the clock's rising edge alone, and the clock is never data."""
+        clocks = set(self._module["ports"][clock]["bits"]) if clock else set()
+        buffers = [cell for cell in self.cells if cell.type == "$_BUF_"]
+        while copies := {b.outputs[0] for b in buffers if b.inputs[0] in clocks} - clocks:
+            clocks |= copies
+        if clocks & self.port_bits("output"):
+            return False
+        for cell in self.cells:
+            uses = sum(bit in clocks for bit in cell.inputs)
+            if cell.is_storage:
+                plain = cell.type in ("$dff", "$dffe", "$memwr", "$memwr_v2")
+                rising = plain and int(cell.data["parameters"]["CLK_POLARITY"], 2) == 1
+                if not (rising and cell.data["connections"]["CLK"][0] in clocks and uses == 1):
+                    return False
+            elif uses and cell.type != "$_BUF_":
+                return False
+        return True
+
+    @cached_property
+    def _names(self) -> dict[Bit, list[Signal]]:
+        names = defaultdict(list)
+        for name, net in self._module["netnames"].items():
+            if not net["hide_name"]:
+                for bit in net["bits"]:
+                    names[bit].append(Signal(name, _line(net)))
+        return names
+
+
+def _cell(data: Mapping[str, Any]) -> Cell:
+    def bits(direction: str) -> tuple[Bit, ...]:
+        pins = (pin for pin, way in data["port_directions"].items() if way == direction)
+        return tuple(bit for pin in pins for bit in data["connections"][pin])
+
+    return Cell(data["type"], bits("input"), bits("output"), _line(data), data)
+
+
+def _line(data: Mapping[str, Any]) -> int | None:
+    match = re.search(r"design\.v:([1-9]\d*)", data["attributes"].get("src", ""))
+    return int(match[1]) if match else None

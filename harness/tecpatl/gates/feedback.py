@@ -1,0 +1,71 @@
+"""Put a gate's result into words, for a model or a person."""
+
+from collections.abc import Sequence
+
+from tecpatl.gates.result import Finding, GateResult, Label, Status
+from tecpatl.templating import render
+
+SHOWN_FINDINGS = 6
+SHOWN_TESTS = 4
+_EXCERPT_WIDTH = 120
+
+
+def feedback(
+    deciding: GateResult | None, gates: Sequence[GateResult], source: str, left_open: Sequence[str]
+) -> str:
+    """The evidence against a design, diagnostics first. Warnings may explain it, so they follow."""
+    findings = [finding for gate in gates for finding in gate.findings]
+    errors = [diagnostic(f, source) for f in findings if f.severity == "error"]
+    warnings = [diagnostic(f, source) for f in findings if f.severity != "error"]
+    failures = [test for test in deciding.tests if not test.passed] if deciding else []
+    if deciding and deciding.label == Label.TIMEOUT:
+        failures = failures[:1]
+    # A real bug comes before a point that the spec left open.
+    failures.sort(key=lambda test: test.name in left_open)
+    text = render(
+        "tecpatl.gates",
+        "feedback.txt.j2",
+        gate=deciding,
+        passed=[gate.name for gate in gates if gate.status == Status.PASS],
+        weaker=[gate for gate in gates if gate.status == Status.UNDECIDED],
+        errors=errors[:SHOWN_FINDINGS],
+        more_errors=len(errors[SHOWN_FINDINGS:]),
+        warnings=warnings[: max(0, SHOWN_FINDINGS - len(errors))],
+        failures=failures[:SHOWN_TESTS],
+        failed=len(failures),
+    )
+    return text.strip()
+
+
+def diagnostic(finding: Finding, source: str) -> str:
+    """As a compiler would print it, with the line and a caret."""
+    place = "".join(f":{number}" for number in (finding.line, finding.column) if number)
+    head = f"design.v{place}: {finding.severity}: {finding.message} [{finding.kind}]"
+    lines = source.split("\n")
+    if finding.line is None or finding.line > len(lines):
+        return head
+    text = lines[finding.line - 1].replace("\t", " ").rstrip()
+    caret = finding.column - 1 if finding.column else len(text) - len(text.lstrip())
+    start = max(0, caret - _EXCERPT_WIDTH // 2) if len(text) > _EXCERPT_WIDTH else 0
+    excerpt = text[start : start + _EXCERPT_WIDTH]
+    return f"{head}\n{finding.line:5} | {excerpt}\n      | {' ' * (caret - start)}^"
+
+
+def summary(gate: GateResult) -> str:
+    """A few words on one line."""
+    errors = [finding for finding in gate.findings if finding.severity == "error"]
+    words = [str(gate.label or ""), errors[0].kind if errors and gate.name == "synth" else ""]
+    if gate.tests:
+        words.append(f"{sum(test.passed for test in gate.tests)} of {len(gate.tests)} tests pass")
+    if gate.cells is not None:
+        flops = sum(count for kind, count in gate.cells.items() if "DFF" in kind)
+        words.append(f"{sum(gate.cells.values())} cells, {flops} of them flip-flops")
+    if gate.proof and gate.proof.outcome != "undecided":
+        words.append(gate.proof.outcome)
+    if gate.label is None and gate.reason:
+        words.append(gate.reason)
+    if warnings := len(gate.findings) - len(errors):
+        words.append(f"{warnings} warning{'s' * (warnings != 1)}")
+    if gate.lowered:
+        words.append("lowered through read_slang")
+    return "; ".join(filter(None, words))

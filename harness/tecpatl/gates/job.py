@@ -1,0 +1,17 @@
+"""What every gate is given."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tecpatl.tasks.task import Task
+from tecpatl.tools.limits import Limits
+
+
+@dataclass(frozen=True)
+class Job:
+    task: Task
+    source: str
+    spec_level: str
+    limits: Limits
+    keep: Path | None = None
+    """Where gates leave their files for a person to look at."""

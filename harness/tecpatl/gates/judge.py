@@ -1,0 +1,91 @@
+"""The one judge: the loop, the command line and every pytest case call `judge()`."""
+
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from tecpatl.errors import HarnessError, InputError
+from tecpatl.gates import lint, netlist, sim, synth
+from tecpatl.gates.feedback import feedback
+from tecpatl.gates.job import Job
+from tecpatl.gates.result import GateResult, Judgement, Label, Status, Verdict
+from tecpatl.tasks.task import FULL, Task
+from tecpatl.tools.eda import toolchain
+from tecpatl.tools.limits import Limits
+
+_GATES: dict[str, tuple[Callable[[Job], GateResult], Verdict]] = {
+    "lint": (lint.check, Verdict.LINT_FAIL),
+    "sim": (sim.check, Verdict.SIM_FAIL),
+    "synth": (synth.check, Verdict.SYNTH_FAIL),
+    "netlist": (netlist.check, Verdict.NETLIST_FAIL),
+}
+GATES = tuple(_GATES)
+
+
+def judge(
+    task: Task,
+    source: str,
+    *,
+    gates: Iterable[str] | None = None,
+    spec_level: str = FULL,
+    keep: Path | None = None,
+    limits: Limits | None = None,
+    on_gate: Callable[[GateResult], None] | None = None,
+) -> Judgement:
+    """Run a design's source text through the gates, in order, up to the first that rejects it.
+
+    `gates` chooses some of them; `lint` always runs, because it is what makes the others safe.
+    `keep` is a folder for waveforms and rerun scripts. `on_gate` hears each result as it comes.
+    A fault of the tools or the testbench is returned as the verdict `ERROR`, not raised.
+    """
+    task.spec(spec_level)
+    chosen = set(GATES if gates is None else gates) | {"lint"}
+    if unknown := chosen - set(GATES):
+        raise InputError(f"There is no gate {min(unknown)!r}. The gates: {', '.join(GATES)}.")
+    source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
+    job = Job(task, source, spec_level, limits or Limits(), keep and keep.resolve())
+
+    results = []
+    for result in _run(job, chosen):
+        results.append(result)
+        if on_gate:
+            on_gate(result)
+
+    deciding = next((result for result in results if result.label), None)
+    text = feedback(deciding, results, source, task.ambiguity.get(spec_level, ()))
+    return Judgement(_verdict(deciding), deciding and deciding.label, text, tuple(results))
+
+
+def _run(job: Job, chosen: set[str]) -> Iterator[GateResult]:
+    """One result for every gate. A result with a label ends the judging."""
+    stop = None
+    for name, (check, _) in _GATES.items():
+        if stop or name not in chosen:
+            yield GateResult(name, Status.SKIPPED, reason=stop or "not asked for")
+            continue
+        started = time.monotonic()
+        try:
+            toolchain()
+            if name == "sim" and "synth" in chosen and synth.check_structure(job):
+                reason = "a loop or a second driver makes simulation meaningless"
+                result = GateResult(name, Status.SKIPPED, reason=reason)
+            else:
+                result = check(job)
+        except HarnessError as error:
+            result = GateResult(name, Status.ERROR, Label.HARNESS_ERROR, str(error))
+        except OSError as error:
+            reason = f"The machine failed: {error.strerror}."
+            result = GateResult(name, Status.ERROR, Label.HARNESS_ERROR, reason)
+        if result.label:
+            stop = f"stopped at {name}"
+        yield replace(result, seconds=round(time.monotonic() - started, 3))
+
+
+def _verdict(deciding: GateResult | None) -> Verdict:
+    if deciding is None:
+        return Verdict.PASS
+    if deciding.status == Status.FAIL:
+        return _GATES[deciding.name][1]
+    return Verdict.ERROR if deciding.status == Status.ERROR else Verdict.UNDECIDED

@@ -1,0 +1,57 @@
+"""The lint gate: is it a legal design with the right ports, and safe to run?"""
+
+from collections.abc import Iterator
+
+from tecpatl.gates.job import Job
+from tecpatl.gates.result import Finding, GateResult, Label, Status
+from tecpatl.gates.slang.client import Parsed, parse
+from tecpatl.tasks.task import Task
+
+SYNTH_KINDS = ("implicit_declaration", "width_mismatch")
+"""slang finds these, but they are legal Verilog, so the synth gate reports them."""
+
+_LABELS = {"syntax": Label.SYNTAX_ERROR, "interface": Label.INTERFACE_MISMATCH}
+_PRECEDENCE = (Label.FORBIDDEN_CONSTRUCT, Label.SYNTAX_ERROR, Label.INTERFACE_MISMATCH)
+
+
+def check(job: Job) -> GateResult:
+    parsed = parse(job.source, job.task.module, job.limits)
+    findings = [finding for finding in parsed.findings if finding.kind not in SYNTH_KINDS]
+    findings += _interface(job.task, parsed)
+    labels = {
+        _LABELS.get(finding.kind, Label.FORBIDDEN_CONSTRUCT)
+        for finding in findings
+        if finding.severity == "error"
+    }
+    label = min(labels, key=_PRECEDENCE.index, default=None)
+    return GateResult("lint", Status.FAIL if label else Status.PASS, label, findings=(*findings,))
+
+
+def _interface(task: Task, parsed: Parsed) -> Iterator[Finding]:
+    if parsed.ports is None:
+        broken = any(finding.severity == "error" for finding in parsed.findings)
+        if task.module not in parsed.modules and (parsed.modules or not broken):
+            has = f"it has {', '.join(parsed.modules)}" if parsed.modules else "it has no module"
+            yield Finding("interface", f"the top module must be named {task.module}, but {has}")
+        return
+    wanted = {name: ("input", width) for name, width in task.inputs.items()}
+    wanted |= {name: ("output", width) for name, width in task.outputs.items()}
+    for port in parsed.ports:
+        if port.name not in wanted:
+            problem = "is not in the spec: remove it, or make it an internal signal"
+        elif (port.direction, port.width) != wanted[port.name]:
+            actual = _describe(port.direction, port.width)
+            problem = f"must be {_describe(*wanted[port.name])}, but is {actual}"
+        else:
+            continue
+        message = f"port {port.name or '(unnamed)'} {problem}"
+        yield Finding("interface", message, line=port.line, column=port.column, signal=port.name)
+    for name in wanted:
+        if all(port.name != name for port in parsed.ports):
+            message = f"port {name} is missing: it must be {_describe(*wanted[name])}"
+            yield Finding("interface", message, signal=name)
+
+
+def _describe(direction: str, width: int | None) -> str:
+    size = "that is not a vector" if width is None else f"of {width} bit{'s' * (width != 1)}"
+    return f"{'a' if direction == 'ref' else 'an'} {direction} {size}"

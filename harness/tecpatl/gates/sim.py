@@ -1,0 +1,90 @@
+"""The sim gate: does it behave?"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tecpatl.errors import HarnessError
+from tecpatl.gates.job import Job
+from tecpatl.gates.result import GateResult, Label, Status
+from tecpatl.gates.simulator.icarus import compile_design
+from tecpatl.gates.simulator.keep import keep_simulation
+from tecpatl.gates.simulator.testbench import Simulation, run_testbench
+from tecpatl.gates.slang.client import parse
+from tecpatl.gates.yosys import Refusal, read_design
+from tecpatl.tasks.task import Task
+from tecpatl.tools.limits import Limits
+from tecpatl.tools.process import scratch_folder
+
+
+@dataclass(frozen=True)
+class Compiled:
+    verilog: str
+    lowered: bool
+
+
+def check(job: Job) -> GateResult:
+    with scratch_folder() as folder:
+        compiled = compile_rtl(job, folder)
+        if isinstance(compiled, str):
+            simulate_reference(job.task, job.limits)  # a broken tool refuses that too
+            return GateResult("sim", Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT, compiled)
+        simulation = run_testbench(job.task, folder, job.limits)
+    keep_simulation(job, "sim", compiled.verilog)
+    left_open = job.task.ambiguity.get(job.spec_level, ())
+    only_open = all(test.name in left_open for test in simulation.failures)
+    label = Label.ASSUMPTION_MISMATCH if only_open else Label.LOGIC_BUG
+    return replace(conclude("sim", job, simulation, label), lowered=compiled.lowered)
+
+
+def compile_rtl(job: Job, folder: Path) -> Compiled | str:
+    """Compile the design into `folder`, lowered if Icarus refuses it. Else, say why not."""
+    top = job.task.module
+    verilog = parse(job.source, top, job.limits).for_simulation
+    if (errors := compile_design(folder, {"design.v": verilog}, [top], job.limits)) is None:
+        return Compiled(verilog, lowered=False)
+    design = read_design(job.source, top, job.limits, lowered=True)
+    if isinstance(design, Refusal):
+        return (
+            f"Icarus cannot compile it: {errors.splitlines()[0]}\nNor can Yosys: {design.message}"
+        )
+    assert design.lowered is not None
+    if compile_design(folder, {"design.v": design.lowered}, [top], job.limits):
+        return f"Icarus cannot compile it: {errors.splitlines()[0]}"
+    return Compiled(design.lowered, lowered=True)
+
+
+def conclude(gate: str, job: Job, simulation: Simulation, label: Label) -> GateResult:
+    """A failure is the design's only if the reference passes the same tests with the same seed."""
+    if not simulation.failures and not simulation.exceeded:
+        return GateResult(gate, Status.PASS, tests=simulation.tests)
+    simulate_reference(job.task, job.limits)
+    if simulation.crash:
+        reason = f"Icarus crashed on it: {simulation.crash}"
+        return GateResult(gate, Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT, reason)
+    if simulation.exceeded:
+        reason = (
+            f"The simulation was stopped at its limit of {simulation.exceeded}. "
+            "Look for a loop that never ends, or logic that never settles."
+        )
+        return GateResult(gate, Status.FAIL, Label.TIMEOUT, reason, tests=simulation.tests)
+    return GateResult(gate, Status.FAIL, label, tests=simulation.tests)
+
+
+_references: dict[tuple[str, int, Limits], Simulation] = {}
+
+
+def simulate_reference(task: Task, limits: Limits) -> Simulation:
+    """The reference's run. If it does not pass, the task is broken and no verdict can stand."""
+    key = (task.content_hash, task.seed, limits)
+    if key not in _references:
+        with scratch_folder() as folder:
+            compiled = compile_rtl(Job(task, task.reference, "", limits), folder)
+            if isinstance(compiled, str):
+                raise HarnessError(f"The reference of {task.name} does not compile.")
+            _references[key] = run_testbench(task, folder, limits)
+    simulation = _references[key]
+    if simulation.failures or simulation.exceeded:
+        first = next((f"{t.name}: {t.message}" for t in simulation.failures), None)
+        why = simulation.crash or (simulation.exceeded and f"over {simulation.exceeded}") or first
+        raise HarnessError(f"The testbench of {task.name} fails its own reference: {why}")
+    return simulation

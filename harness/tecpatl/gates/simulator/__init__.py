@@ -1,0 +1,1 @@
+"""Compile with Icarus and run cocotb tests on the result."""

@@ -1,0 +1,106 @@
+"""Run a task's testbench on a compiled design, and read what happened."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from tecpatl.gates.result import TestResult
+from tecpatl.gates.simulator.icarus import simulate
+from tecpatl.tasks.task import Task
+from tecpatl.testbench.table import CycleTable
+from tecpatl.tools.cache import cache_dir
+from tecpatl.tools.limits import Limits
+
+
+@dataclass(frozen=True)
+class Simulation:
+    tests: tuple[TestResult, ...]
+    """One for each of the task's tests. One that did not run has not passed."""
+    cpu_seconds: float
+    exceeded: str | None = None
+    crash: str | None = None
+    """Why there are no results, where no limit explains it."""
+    covers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Each cover point, and the tests that hit it."""
+    open_points: tuple[str, ...] = ()
+
+    @property
+    def failures(self) -> tuple[TestResult, ...]:
+        return tuple(test for test in self.tests if not test.passed)
+
+
+def test_environment(task: Task) -> dict[str, str]:
+    return {
+        "COCOTB_TOPLEVEL": task.module,
+        "COCOTB_TEST_MODULES": task.testbench.stem,
+        "COCOTB_RANDOM_SEED": str(task.seed),
+        "TECPATL_SEED": str(task.seed),
+    }
+
+
+def run_testbench(
+    task: Task, folder: Path, limits: Limits, *, stop_at_failure: bool = False
+) -> Simulation:
+    env = test_environment(task) | {
+        "TECPATL_TEST_FOLDER": str(task.folder),
+        "TECPATL_BYTECODE": str(cache_dir() / "bytecode" / "tasks" / task.content_hash),
+        "TECPATL_EVIDENCE": "evidence.jsonl",
+        "COCOTB_MAX_FAILURES": str(int(stop_at_failure)),
+    }
+    completed = simulate(folder, limits, env)
+    evidence = _read_evidence(folder / "evidence.jsonl")
+    results = folder / "results.xml"
+    if completed.exceeded or not results.exists():
+        tests = tuple(_unfinished(name, evidence.get(name)) for name in task.tests)
+        last_words = _plain(completed.output.strip().rpartition("\n")[2])
+        crash = None if completed.exceeded else last_words or f"status {completed.status}"
+        return Simulation(tests, completed.cpu_seconds, completed.exceeded, crash)
+
+    cases = {case.attrib["name"]: case for case in ElementTree.parse(results).iter("testcase")}
+    names = dict.fromkeys([*task.tests, *cases])
+    points = dict.fromkeys(point for record in evidence.values() for point in record["covers"])
+    return Simulation(
+        tuple(_outcome(name, cases.get(name), evidence.get(name, {})) for name in names),
+        completed.cpu_seconds,
+        covers={
+            point: tuple(name for name, record in evidence.items() if record["covers"].get(point))
+            for point in points
+        },
+        open_points=tuple(dict.fromkeys(p for r in evidence.values() for p in r["open_points"])),
+    )
+
+
+def _read_evidence(path: Path) -> dict[str, Any]:
+    # A limit can stop the simulator in the middle of its last line.
+    lines = path.read_text().split("\n")[:-1] if path.exists() else []
+    return {record["test"]: record for record in map(json.loads, lines)}
+
+
+def _outcome(name: str, case: ElementTree.Element | None, record: Mapping[str, Any]) -> TestResult:
+    if case is None:
+        return TestResult(name, False, "the test did not run")
+    problem = next((e for e in case if e.tag in ("failure", "error", "skipped")), None)
+    if "table" in record:
+        return TestResult(name, False, record["message"], CycleTable.from_json(record["table"]))
+    if problem is None:
+        return TestResult(name, True)
+    # Only the message: the element's text is a traceback, which quotes the testbench.
+    words = (problem.get("type"), _plain(problem.get("message", "").partition("\n")[0]))
+    return TestResult(name, False, ": ".join(filter(None, words)) or problem.tag)
+
+
+def _unfinished(name: str, record: Mapping[str, Any] | None) -> TestResult:
+    if record is None:
+        return TestResult(name, False, "the test did not finish")
+    if "table" in record:
+        return _outcome(name, ElementTree.Element("testcase"), record)
+    return TestResult(name, record["finished"])
+
+
+def _plain(message: str) -> str:
+    """Without folders, which differ between machines and can name the user."""
+    return re.sub(r"(?<![\w.])/(?:[^\s/'\"]+/)+", "", message)[:300]

@@ -1,0 +1,50 @@
+"""Print a parsed design for the other tools.
+
+Icarus and Yosys each have their own preprocessor, and Yosys obeys comments and attributes.
+Giving both only the tokens that passed lint leaves them nothing to read differently.
+"""
+
+from typing import Any
+
+from pyslang.parsing import TokenKind
+from pyslang.syntax import SyntaxKind
+
+from tecpatl.gates.slang.findings import Findings
+from tecpatl.gates.slang.screen import tokens_of
+
+# Yosys makes a latch in always_comb a hard error, even one that nothing reads. Under a plain
+# `always` it builds the latch, and we see whether it survives.
+_PLAIN = {
+    TokenKind.AlwaysCombKeyword: "always @*",
+    TokenKind.AlwaysLatchKeyword: "always @*",
+    TokenKind.AlwaysFFKeyword: "always",
+}
+
+
+def print_design(root: Any, tokens: list[Any], found: Findings, escape: bool) -> tuple[str, str]:
+    """The text for simulation and for synthesis. Every token keeps its line number.
+
+    With `escape`, names are escaped: one in Verilog-2005 may be a SystemVerilog keyword.
+    """
+    dropped: set[Any] = set()
+
+    def drop(node: Any) -> None:
+        dropped.update(token.location for token in tokens_of(node))
+
+    root.visit(
+        lookup_table={SyntaxKind.AttributeInstance: drop, SyntaxKind.TimeUnitsDeclaration: drop}
+    )
+    simulation, synthesis = [], []
+    line, end = 1, None
+    for token in tokens:
+        location, text = token.location, token.rawText
+        if not text or location in dropped:
+            continue
+        breaks = max(0, found.line(location) - line)
+        gap = "\n" * breaks or ("" if end is not None and location == end else " ")
+        line, end = line + breaks, token.range.end
+        if escape and token.kind == TokenKind.Identifier:
+            text = f"\\{token.valueText} "
+        simulation.append(gap + text)
+        synthesis.append(gap + _PLAIN.get(token.kind, text))
+    return "".join(simulation) + "\n", "".join(synthesis) + "\n"

@@ -1,0 +1,64 @@
+"""Parse and elaborate a design with slang, in a child process."""
+
+import json
+import sys
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from tecpatl.errors import HarnessError
+from tecpatl.gates.result import Finding
+from tecpatl.gates.slang.size import MAX_SOURCE_BYTES, PARSE_SECONDS, too_large
+from tecpatl.tools.forkserver import Program, python_environment
+from tecpatl.tools.limits import Limits
+from tecpatl.tools.process import scratch_folder
+
+
+@dataclass(frozen=True)
+class Port:
+    name: str
+    direction: str
+    width: int | None
+    """None where it is not a plain vector."""
+    line: int
+    column: int
+
+
+@dataclass(frozen=True)
+class Parsed:
+    findings: tuple[Finding, ...]
+    modules: tuple[str, ...] = ()
+    ports: tuple[Port, ...] | None = None
+    """The top module's; None where it was not elaborated."""
+    for_simulation: str = ""
+    """The design's tokens on their own lines, with no macro, comment, directive or attribute."""
+    for_synthesis: str = ""
+    """The same tokens, with `always_comb` and its kin spelled as plain `always`."""
+
+
+@lru_cache(maxsize=64)
+def parse(source: str, top: str, limits: Limits) -> Parsed:
+    encoded = source.encode("utf-8", errors="replace")
+    if len(encoded) > MAX_SOURCE_BYTES:
+        return Parsed((too_large(f"it is longer than {MAX_SOURCE_BYTES:,} bytes"),))
+    worker = Program(
+        "slang",
+        (sys.executable, "-S", "-m", "tecpatl.gates.slang.worker"),
+        tuple(python_environment().items()),
+    )
+    limits = replace(limits, cpu_seconds=min(limits.cpu_seconds, PARSE_SECONDS))
+    with scratch_folder() as folder:
+        (folder / "design.v").write_bytes(encoded)
+        completed = worker.run(folder, limits, {"TECPATL_TOP": top})
+        if completed.exceeded:
+            return Parsed((too_large(f"elaborating it takes more than {completed.exceeded}"),))
+        if not completed.ok:
+            last_words = completed.output.strip().rpartition("\n")[2]
+            raise HarnessError(f"slang crashed (status {completed.status}). {last_words}")
+        report = json.loads((folder / "report.json").read_bytes())
+    return Parsed(
+        findings=tuple(Finding(**finding) for finding in report["findings"]),
+        modules=tuple(report["modules"]),
+        ports=None if report["ports"] is None else tuple(Port(**p) for p in report["ports"]),
+        for_simulation=report["for_simulation"],
+        for_synthesis=report["for_synthesis"],
+    )

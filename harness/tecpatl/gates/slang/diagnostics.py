@@ -1,0 +1,92 @@
+"""Sort slang's diagnostics into errors, defects, useful warnings and style."""
+
+import re
+from typing import Any
+
+from pyslang import DiagnosticEngine, ast
+from pyslang.syntax import SyntaxKind
+
+from tecpatl.gates.slang.findings import Findings
+from tecpatl.gates.slang.semantics import collect
+from tecpatl.gates.slang.size import too_large
+
+# The standard forbids these, though slang's library only warns.
+_ILLEGAL = {"Redefinition", "RedefinitionDifferentType", "DuplicateDefinition"}
+_TOO_LARGE = re.compile(r"Max\w+Exceeded|ObjectTooLarge|ParseTreeTooDeep|PackedTypeTooLarge")
+_UNRESOLVED = {"UndeclaredIdentifier", "TypoIdentifier", "CouldNotResolveHierarchicalPath"}
+_RESIZED_PORT = {"PortWidthTruncate", "PortWidthExpand", "ConstantConversion"}
+# Often the cause of a failure, so worth showing beside one.
+_WARNINGS = {
+    "WidthTruncate": "truncation",
+    "ConstantConversion": "truncation",
+    "IndexOOB": "out_of_range",
+    "RangeOOB": "out_of_range",
+    "RangeWidthOOB": "out_of_range",
+    "UnconnectedInputPort": "unconnected_input",
+}
+
+
+def sort_diagnostics(diagnostics: Any, root: Any, top: Any, found: Findings) -> None:
+    """`top` is the elaborated instance, or None where parsing failed."""
+    engine = DiagnosticEngine(found.sources)
+    connections = _connections(top) if top else []
+    dotted = {name.sourceRange.start for name in collect(root, SyntaxKind.ScopedName)}
+    for diagnostic in diagnostics:
+        code = str(diagnostic.code).removeprefix("DiagCode(").removesuffix(")")
+        message, at = engine.formatMessage(diagnostic), diagnostic.location
+        if _TOO_LARGE.fullmatch(code):
+            found.keep(too_large(message, *found.place(at)))
+        elif code in _UNRESOLVED and at in dotted:
+            found.add("outside_reference", f"{message}: a design may refer only to itself", at)
+        elif diagnostic.isError() or code in _ILLEGAL:
+            found.add("syntax", message, at)
+        elif code == "VectorLiteralOverflow":
+            target = _target_of_literal(root, at, found)
+            where = f", in the value of {target}" if target else ""
+            found.add("width_mismatch", message + where, at, signal=target)
+        elif code in _RESIZED_PORT and (port := _port_at(connections, at, found)):
+            name, width = port
+            if code != "ConstantConversion" or not _fits(diagnostic.args[2], width):
+                found.add("width_mismatch", f"port {name}: {message}", at, signal=name)
+        elif code in _WARNINGS:
+            found.add(_WARNINGS[code], message, at, severity="warning")
+
+
+def _connections(top: Any) -> list[tuple[Any, Any]]:
+    return [
+        (instance, connection)
+        for instance in collect(top, ast.SymbolKind.Instance)
+        for connection in instance.portConnections
+        if connection.expression is not None
+    ]
+
+
+def _port_at(
+    connections: list[tuple[Any, Any]], at: Any, found: Findings
+) -> tuple[str, int] | None:
+    for instance, connection in connections:
+        if _within(connection.expression.sourceRange, at, found):
+            return f"{instance.name}.{connection.port.name}", connection.port.type.bitWidth
+    return None
+
+
+def _fits(constant: Any, width: int) -> bool:
+    """slang objects to -1 on an unsigned port, which only means all ones."""
+    return not constant.hasUnknown() and -(1 << width - 1) <= int(constant.value) < 1 << width
+
+
+def _target_of_literal(root: Any, at: Any, found: Findings) -> str | None:
+    """The signal, parameter or port that gets the value of the literal at this place."""
+    for literal in collect(root, SyntaxKind.IntegerVectorExpression):
+        if _within(literal.sourceRange, at, found):
+            node = literal
+            while (node := node.parent) is not None:
+                if node.kind in (SyntaxKind.Declarator, SyntaxKind.NamedPortConnection):
+                    return str(node.name.valueText)
+                if node.kind.name.endswith("AssignmentExpression"):
+                    return str(node.left.getFirstToken().valueText)
+    return None
+
+
+def _within(span: Any, at: Any, found: Findings) -> bool:
+    return found.offset(span.start) <= found.offset(at) <= found.offset(span.end)

@@ -1,0 +1,113 @@
+"""Checks that need the elaborated design: references, sensitivity lists, nets and size."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pyslang import ast
+
+from tecpatl.gates.slang.findings import Findings
+from tecpatl.gates.slang.size import MAX_SIGNAL_BITS, too_large
+
+Kind = ast.SymbolKind
+Expression = ast.ExpressionKind
+_SIGNALS = (Kind.Net, Kind.Variable)
+
+
+def collect(root: Any, *kinds: Any) -> list[Any]:
+    nodes: list[Any] = []
+    root.visit(lookup_table=dict.fromkeys(kinds, nodes.append))
+    return nodes
+
+
+def check_design(top: Any, found: Findings) -> None:
+    signals = collect(top, *_SIGNALS)
+    if (bits := sum(s.type.bitstreamWidth for s in signals)) > MAX_SIGNAL_BITS:
+        largest = max(signals, key=lambda s: s.type.bitstreamWidth)
+        why = f"it declares {bits:,} bits of signals and memory, over the {MAX_SIGNAL_BITS:,} limit"
+        found.keep(too_large(why, *found.place(largest.location)))
+        return
+    for net in signals:
+        if net.kind == Kind.Net and net.isImplicit:
+            message = f"{net.name} is never declared, so it is an implicit one-bit wire"
+            found.add("implicit_declaration", message, net.location, signal=net.name)
+    for instance in collect(top, Kind.Instance):
+        _check_references(instance, found)
+    _check_sensitivity(top, found)
+
+
+def _check_references(instance: Any, found: Findings) -> None:
+    """A dotted name may reach into a generate block or an interface, but not another module."""
+
+    def check(reference: Any) -> None:
+        home = reference.symbol.parentScope.containingInstance
+        if home is not None and home is not instance.body and home.parentInstance.isModule:
+            message = f"{reference.symbol.name} belongs to another module: pass it through a port"
+            found.add("outside_reference", message, reference.sourceRange.start)
+
+    instance.body.visit(
+        lookup_table={
+            Expression.HierarchicalValue: check,
+            Kind.Instance: lambda _: ast.VisitAction.Skip,
+        }
+    )
+
+
+def _check_sensitivity(top: Any, found: Findings) -> None:
+    changing = None
+    for block in collect(top, Kind.ProceduralBlock):
+        timing = getattr(block.body, "timing", None)
+        events = [e for e in getattr(timing, "events", [timing]) if hasattr(e, "edge")]
+        levels = [event for event in events if event.edge == ast.EdgeKind.None_]
+        if not levels:
+            continue
+        if len(levels) < len(events):
+            message = "a sensitivity list cannot mix edges with plain signals"
+            found.add("sim_synth_difference", message, levels[0].sourceRange.start)
+            continue
+        changing = _changing(top) if changing is None else changing
+        covered = set(_written(block.body)).union(*(_signals(event.expr) for event in events))
+        missing = sorted({s.name for s in (_signals(block.body.stmt) & changing) - covered})
+        if missing:
+            message = (
+                f"the sensitivity list leaves out {', '.join(missing)}, so simulation and "
+                "synthesis would differ: use always @* for logic, or a clock edge for registers"
+            )
+            found.add("sim_synth_difference", message, timing.sourceRange.start, signal=missing[0])
+
+
+def _changing(top: Any) -> set[Any]:
+    """Signals that can change after time zero. A ROM or a tied-off wire needs no listing."""
+    changing: set[Any] = set()
+    for instance in collect(top, Kind.Instance):
+        changing.update(
+            port.internalSymbol
+            for port in instance.body.portList
+            if port.kind == Kind.Port and port.direction != ast.ArgumentDirection.Out
+        )
+        for connection in instance.portConnections:
+            if connection.expression is not None:
+                changing.update(_written(connection.expression))
+    for node in collect(top, Kind.ProceduralBlock, Kind.Subroutine, Kind.PrimitiveInstance):
+        if getattr(node, "procedureKind", None) != ast.ProceduralBlockKind.Initial:
+            changing.update(_written(node))
+    for node in collect(top, Kind.ContinuousAssign):
+        if _signals(node.assignment.right):
+            changing.update(_written(node))
+    changing.update(n for n in collect(top, Kind.Net) if n.initializer and _signals(n.initializer))
+    return changing
+
+
+def _signals(node: Any) -> set[Any]:
+    values = collect(node, Expression.NamedValue, Expression.HierarchicalValue)
+    return {value.symbol for value in values if value.symbol.kind in _SIGNALS}
+
+
+def _written(node: Any) -> Iterator[Any]:
+    targets = [assignment.left for assignment in collect(node, Expression.Assignment)]
+    targets += [u.operand for u in collect(node, Expression.UnaryOp) if "crement" in u.op.name]
+    while targets:
+        target = targets.pop()
+        if target.kind == Expression.Concatenation:
+            targets += target.operands
+        elif (symbol := target.getSymbolReference()) is not None:
+            yield symbol

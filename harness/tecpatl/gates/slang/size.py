@@ -1,0 +1,13 @@
+"""How large a design may be. docs/gates.md states the same figures."""
+
+from tecpatl.gates.result import Finding
+
+MAX_SOURCE_BYTES = 128 * 1024
+MAX_TOKENS = 100_000
+MAX_SIGNAL_BITS = 65_536
+MAX_GENERATE_STEPS = 16_384
+PARSE_SECONDS = 5
+
+
+def too_large(why: str, line: int | None = None, column: int | None = None) -> Finding:
+    return Finding("too_large", f"the design is too large to judge: {why}", "error", line, column)

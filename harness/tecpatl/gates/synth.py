@@ -1,0 +1,146 @@
+"""The synth gate: can it be built?"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from tecpatl.errors import HarnessError
+from tecpatl.gates.circuit import Bit, Circuit
+from tecpatl.gates.job import Job
+from tecpatl.gates.lint import SYNTH_KINDS
+from tecpatl.gates.result import Finding, GateResult, Label, Status
+from tecpatl.gates.slang.client import parse
+from tecpatl.gates.yosys import Elaborated, Refusal, elaborate, run_script
+from tecpatl.tools.limits import Limits
+
+
+@dataclass(frozen=True)
+class Netlist:
+    verilog: str
+    circuit: Circuit
+
+
+def check_structure(job: Job) -> GateResult | None:
+    """The quick part, which runs ahead of `sim`: a loop would hang it, two drivers give x."""
+    design = elaborate(job.source, job.task.module, job.limits)
+    if isinstance(design, Refusal):
+        return None
+    findings = _conflicts(design.circuit) or _loops(job, design)
+    return _result(findings, design) if findings else None
+
+
+def check(job: Job) -> GateResult:
+    if broken := check_structure(job):
+        return broken
+    design = elaborate(job.source, job.task.module, job.limits)
+    if isinstance(design, Refusal):
+        return refused("synth", job, design)
+    netlist = synthesise(design.rtlil, job.task.module, job.limits)
+    if isinstance(netlist, Refusal):
+        return refused("synth", job, netlist)
+    parsed = parse(job.source, job.task.module, job.limits)
+    findings = [finding for finding in parsed.findings if finding.kind in SYNTH_KINDS]
+    cells = Counter(cell.type.strip("$_") for cell in netlist.circuit.cells)
+    return _result([*findings, *_latches(netlist.circuit)], design, dict(sorted(cells.items())))
+
+
+@lru_cache(maxsize=8)
+def synthesise(rtlil: str, top: str, limits: Limits) -> Netlist | Refusal:
+    result = run_script("synth.ys.j2", {"elaborated.il": rtlil}, limits, top=top)
+    if result.error:
+        return Refusal(result.error, bool(result.exceeded), understood=False)
+    return Netlist(result.text("netlist.v"), Circuit(result.text("netlist.json"), top))
+
+
+def elaborate_reference(job: Job) -> Elaborated:
+    reference = elaborate(job.task.reference, job.task.module, job.limits)
+    if isinstance(reference, Refusal):
+        raise HarnessError(f"Yosys refuses the reference of {job.task.name}: {reference.message}")
+    return reference
+
+
+def refused(gate: str, job: Job, refusal: Refusal) -> GateResult:
+    """Only the synth gate rejects for this. Any other gate just cannot answer."""
+    elaborate_reference(job)  # a broken tool refuses that too
+    if gate == "synth" and refusal.exceeded:
+        return GateResult(gate, Status.FAIL, Label.TIMEOUT, refusal.message)
+    if gate == "synth" and refusal.understood:
+        place = re.search(r"design\.v:([1-9]\d*)", refusal.message)
+        message = (
+            f"Yosys finds no flip-flop or logic that behaves so ({refusal.message}). A clocked "
+            "block needs one clock edge, and must test any other signal in its list first"
+        )
+        finding = Finding("unsynthesizable", message, line=int(place[1]) if place else None)
+        return GateResult(gate, Status.FAIL, Label.SYNTH_FAIL, findings=(finding,))
+    reason = f"Yosys cannot read it: {refusal.message}"
+    return GateResult(gate, Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT, reason)
+
+
+def _result(
+    findings: list[Finding], design: Elaborated, cells: dict[str, int] | None = None
+) -> GateResult:
+    return GateResult(
+        "synth",
+        Status.FAIL if findings else Status.PASS,
+        Label.SYNTH_FAIL if findings else None,
+        findings=tuple(dict.fromkeys(findings)),
+        cells=cells,
+        lowered=design.lowered is not None,
+    )
+
+
+def _conflicts(circuit: Circuit) -> list[Finding]:
+    findings = []
+    for bit in circuit.conflicts():
+        name, declared = _named(circuit, [bit])
+        lines = sorted({line for line in _driving_lines(circuit, bit) if line})
+        where = f" (lines {', '.join(map(str, lines))})" if len(lines) > 1 else ""
+        message = (
+            f"{name} is an input, but the design drives it too"
+            if bit in circuit.port_bits("input")
+            else f"{name} has more than one driver{where}: set it in one always block or assign"
+        )
+        line = lines[-1] if lines else declared
+        findings.append(Finding("multiple_drivers", message, line=line, signal=name))
+    return findings
+
+
+def _driving_lines(circuit: Circuit, bit: Bit) -> Iterable[int | None]:
+    """An assignment's buffer has no line of its own, but the logic in front of it has."""
+    for cell in circuit.drivers[bit]:
+        source = circuit.drivers.get(cell.inputs[0], []) if cell.type == "$_BUF_" else []
+        yield cell.line or next((c.line for c in source), None)
+
+
+def _loops(job: Job, design: Elaborated) -> list[Finding]:
+    if not design.circuit.loop():
+        return []
+    # A carry chain written on whole vectors loops from word to word, but not from bit to bit.
+    result = run_script("bit_level.ys.j2", {"elaborated.il": design.rtlil}, job.limits)
+    if result.error:
+        return []  # nothing is proven; full synthesis meets the same trouble and reports it
+    circuit = Circuit(result.text("structure.json"), job.task.module)
+    if not (loop := circuit.loop()):
+        return []
+    name, declared = _named(circuit, loop)
+    others = {signal.name for bit in loop if (signal := circuit.signal(bit))} - {name}
+    through = f" through {', '.join(sorted(others))}" if others else ""
+    message = f"{name} depends on itself{through}, with no flip-flop in between"
+    lines = [cell.line for bit in loop for cell in circuit.drivers[bit] if cell.line]
+    return [Finding("combinational_loop", message, line=min(lines, default=declared), signal=name)]
+
+
+def _latches(circuit: Circuit) -> Iterable[Finding]:
+    for cell in circuit.cells:
+        if cell.is_latch:
+            name, declared = _named(circuit, cell.outputs)
+            message = f"{name} is a latch: some path through its always block does not assign it"
+            yield Finding("inferred_latch", message, line=cell.line or declared, signal=name)
+
+
+def _named(circuit: Circuit, bits: Iterable[Bit]) -> tuple[str, int | None]:
+    signals = [signal for bit in bits if (signal := circuit.signal(bit))]
+    first = min(signals, key=lambda s: (s.name.count("."), s.name), default=None)
+    return (first.name, first.line) if first else ("an unnamed signal", None)

@@ -1,0 +1,86 @@
+"""Run Yosys, and read a design into it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from tecpatl.gates.circuit import Circuit
+from tecpatl.gates.slang.client import parse
+from tecpatl.templating import render
+from tecpatl.tools.eda import toolchain
+from tecpatl.tools.limits import Limits
+from tecpatl.tools.process import run, scratch_folder
+
+
+@dataclass(frozen=True)
+class YosysRun:
+    files: Mapping[str, bytes]
+    """All that the script's folder held at the end, its inputs included."""
+    error: str | None
+    exceeded: str | None
+
+    def text(self, name: str) -> str:
+        return self.files[name].decode()
+
+
+def run_script(
+    template: str, inputs: Mapping[str, str], limits: Limits, **values: object
+) -> YosysRun:
+    with scratch_folder() as folder:
+        script = render("tecpatl.gates", template, **values)
+        for name, text in {**inputs, "script.ys": script}.items():
+            (folder / name).write_text(text, "utf-8")
+        completed = run([toolchain().yosys, "-q", "-s", "script.ys"], folder, limits)
+        if completed.exceeded:
+            return YosysRun({}, f"Yosys needs more than {completed.exceeded}", completed.exceeded)
+        files = {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+    errors = re.findall(r"^.*\berror\b.*$", completed.output, re.I | re.M)
+    error = errors[0] if errors else f"Yosys crashed (status {completed.status})"
+    return YosysRun(files, None if completed.ok else error, None)
+
+
+@dataclass(frozen=True)
+class Elaborated:
+    rtlil: str
+    circuit: Circuit
+    lowered: str | None
+    """Plain Verilog written by Yosys, where the design came in through `read_slang`."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    message: str
+    exceeded: bool
+    understood: bool
+    """Yosys parsed the design, and found no hardware that does what it says."""
+
+
+def elaborate(source: str, top: str, limits: Limits) -> Elaborated | Refusal:
+    """Through `read_verilog`, or through `read_slang` where that refuses legal code."""
+    first = read_design(source, top, limits, lowered=False)
+    if isinstance(first, Elaborated) or first.exceeded:
+        return first
+    second = read_design(source, top, limits, lowered=True)
+    return first if isinstance(second, Refusal) and first.understood else second
+
+
+@lru_cache(maxsize=32)
+def read_design(source: str, top: str, limits: Limits, *, lowered: bool) -> Elaborated | Refusal:
+    parsed = parse(source, top, limits)
+    result = run_script(
+        "elaborate.ys.j2",
+        {"design.v": parsed.for_synthesis},
+        limits,
+        top=top,
+        lowered=lowered,
+        # Otherwise read_verilog turns a name that it misreads into an undriven wire.
+        implicit_nets=any(f.kind == "implicit_declaration" for f in parsed.findings),
+    )
+    if result.error:
+        return Refusal(result.error, bool(result.exceeded), "understood.txt" in result.files)
+    return Elaborated(
+        result.text("elaborated.il"),
+        Circuit(result.text("structure.json"), top),
+        result.text("lowered.v") if lowered else None,
+    )

@@ -1,0 +1,69 @@
+"""The options of every command that calls a model."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from tecpatl.models.protocol import ModelSettings
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+model_option = click.option(
+    "--model",
+    "-m",
+    default="local",
+    envvar="TECPATL_MODEL",
+    show_default=True,
+    show_envvar=True,
+    help="local, local/NAME, a litellm name, claude-code/NAME or scripted:DIR.",
+)
+
+_SETTINGS = [
+    click.option("--api-base", metavar="URL", help="The server to call, for a litellm name."),
+    click.option("--temperature", type=click.FloatRange(0, 2), help="Sampling temperature."),
+    click.option("--max-tokens", type=click.IntRange(min=1), help="The longest reply."),
+    click.option(
+        "--reasoning-effort",
+        type=click.Choice(["none", "minimal", "low", "medium", "high", "xhigh", "max"]),
+        help="How long the model thinks, where it can.",
+    ),
+    click.option(
+        "--timeout",
+        metavar="SECONDS",
+        type=click.FloatRange(0, 1e6, min_open=True),
+        help="The longest wait for one reply. Default: 600, or 3600 for a local model.",
+    ),
+]
+
+
+def model_options(command: Command) -> Command:
+    """Adds `model`, and five more arguments that `model_settings` takes as they come.
+
+    @model_options
+    def command(model: str, **options: Any) -> None:
+        with open_model(model, model_settings(**options)) as opened: ...
+    """
+    for option in reversed([model_option, *_SETTINGS]):
+        command = option(command)
+    return command
+
+
+def model_settings(
+    *,
+    api_base: str | None,
+    temperature: float | None,
+    max_tokens: int | None,
+    reasoning_effort: str | None,
+    timeout: float | None,
+) -> "ModelSettings":
+    from tecpatl.models.protocol import ModelSettings
+
+    return ModelSettings(
+        temperature=temperature,
+        max_tokens=max_tokens,
+        reasoning_effort=reasoning_effort,
+        api_base=api_base,
+        timeout_seconds=timeout,
+    )

@@ -1,0 +1,1 @@
+"""One small `Model` protocol and its back ends. Start from `registry.open_model`."""

@@ -1,0 +1,102 @@
+"""What every back end takes and gives."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from tecpatl.errors import HarnessError
+from tecpatl.models.redaction import redact
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Price:
+    """US dollars per million tokens."""
+
+    prompt: float
+    completion: float
+
+    def cost_usd(self, prompt_tokens: int, completion_tokens: int) -> float:
+        return (self.prompt * prompt_tokens + self.completion * completion_tokens) / 1e6
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """None leaves the choice to the back end."""
+
+    temperature: float | None = None
+    max_tokens: int | None = None
+    reasoning_effort: str | None = None
+    api_base: str | None = None
+    api_key_env: str | None = None
+    """The name of the variable that holds the key, in place of the provider's usual one."""
+    timeout_seconds: float | None = None
+    price: Price | None = None
+    """In place of litellm's price list."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    reasoning: str | None = None
+    truncated: bool = False
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    cost_usd: float | None = None
+    """None is unknown, which is not zero."""
+    billed: bool = False
+    """Whether someone pays `cost_usd` for this call."""
+    parameters: Mapping[str, object] = field(default_factory=dict)
+    """What was really sent beside the messages, in the provider's own words. Plain JSON."""
+    seconds: float = 0.0
+
+
+class ProviderError(HarnessError):
+    """A call gave no reply. The message goes into traces, so it is cleaned of what is private."""
+
+    def __init__(self, message: str, *, fatal: bool = False) -> None:
+        super().__init__(redact(message))
+        self.fatal = fatal
+        """Every other call to this model would fail too, as with a refused key."""
+
+
+class MissingKeyError(HarnessError):
+    """Raised before any call, so that a sweep can skip the model and name its secret."""
+
+    def __init__(self, model: str, variables: Sequence[str]) -> None:
+        super().__init__(f"{model} needs a key. Set {' or '.join(variables)}.")
+        self.variables = tuple(variables)
+
+
+class Model(Protocol):
+    """Threads may share one."""
+
+    @property
+    def name(self) -> str:
+        """Safe to record in a trace."""
+
+    @property
+    def provider(self) -> str:
+        """Models with the same provider share its rate limits."""
+
+    @property
+    def scripted(self) -> bool:
+        """A scripted model's runs count in no result."""
+
+    @property
+    def billed(self) -> bool: ...
+
+    @property
+    def identity(self) -> Mapping[str, str]:
+        """What the name leaves open, such as the weights' revision and the server's version."""
+
+    def worst_case_usd(self, messages: Sequence[Message]) -> float | None:
+        """The most that `complete(messages)` can be billed; None when the price is unknown."""
+
+    def complete(self, messages: Sequence[Message], *, seed: int | None) -> Reply:
+        """Raises ProviderError when there is no reply."""

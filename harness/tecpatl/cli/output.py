@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON value, and nothing else, on stdout."
+)
+jobs_option = click.option(
+    "--jobs", "-j", type=click.IntRange(min=1), help="How many at once. Default: one per core."
 )
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -42,3 +46,16 @@ def say_gate(gate: "GateResult", *, err: bool = False) -> None:
 
     line = f"  {gate.name:<8} {gate.status:<10} {summary(gate)}"
     say(line.rstrip(), colour=_COLOURS.get(gate.status), err=err)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function of (done, total). It draws only on a terminal, and leaves nothing."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        line = bar.add_task(escape(inert(title)), total=None)
+        yield lambda done, total: bar.update(line, completed=done, total=total)

@@ -9,6 +9,7 @@ from pathlib import Path
 from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates import lint, netlist, sim, synth
 from tecpatl.gates.feedback import feedback
+from tecpatl.gates.formal import gate as formal
 from tecpatl.gates.job import Job
 from tecpatl.gates.result import GateResult, Judgement, Label, Status, Verdict
 from tecpatl.tasks.task import FULL, Task
@@ -20,6 +21,7 @@ _GATES: dict[str, tuple[Callable[[Job], GateResult], Verdict]] = {
     "sim": (sim.check, Verdict.SIM_FAIL),
     "synth": (synth.check, Verdict.SYNTH_FAIL),
     "netlist": (netlist.check, Verdict.NETLIST_FAIL),
+    "formal": (formal.check, Verdict.FORMAL_FAIL),
 }
 GATES = tuple(_GATES)
 
@@ -61,6 +63,7 @@ def judge(
 def _run(job: Job, chosen: set[str]) -> Iterator[GateResult]:
     """One result for every gate. A result with a label ends the judging."""
     stop = None
+    passed = set()
     for name, (check, _) in _GATES.items():
         if stop or name not in chosen:
             yield GateResult(name, Status.SKIPPED, reason=stop or "not asked for")
@@ -78,6 +81,12 @@ def _run(job: Job, chosen: set[str]) -> Iterator[GateResult]:
         except OSError as error:
             reason = f"The machine failed: {error.strerror}."
             result = GateResult(name, Status.ERROR, Label.HARNESS_ERROR, reason)
+        if result.status == Status.PASS:
+            passed.add(name)
+        if result.proof and result.status == Status.FAIL and "sim" in passed:
+            # A testbench cannot choose the power-up state, so that is no hole in it.
+            hole = result.proof.power_up is None
+            result = replace(result, proof=replace(result.proof, testbench_hole=hole))
         if result.label:
             stop = f"stopped at {name}"
         yield replace(result, seconds=round(time.monotonic() - started, 3))

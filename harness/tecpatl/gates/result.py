@@ -83,6 +83,11 @@ class Proof:
     open_outputs: tuple[str, ...] = ()
     """Where undecided: the outputs that were not proven."""
     counterexample: CycleTable | None = None
+    """The last cycles before the difference."""
+    inputs: tuple[Mapping[str, int], ...] = ()
+    """Where refuted: the inputs of every cycle from power-up."""
+    power_up: Mapping[str, int] | None = None
+    """Where refuted only from some power-up states: the design's registers in one of them."""
     testbench_hole: bool = False
     """The design passed `sim` and is refuted here."""
 
@@ -104,7 +109,7 @@ class GateResult:
     seconds: float = 0.0
 
     def to_json(self) -> dict[str, Any]:
-        return dict(_plain(self))
+        return dict(plain(self))
 
 
 @dataclass(frozen=True)
@@ -121,19 +126,19 @@ class Judgement:
     def to_json(self) -> dict[str, Any]:
         return {
             "verdict": self.verdict.value,
-            "label": _plain(self.label),
+            "label": plain(self.label),
             "feedback": self.feedback,
-            "gates": _plain(self.gates),
+            "gates": plain(self.gates),
         }
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """Results as JSON values. A field that is None, false or empty by default is left out."""
     if is_dataclass(value):
         items = ((f, getattr(value, f.name)) for f in fields(value))
-        return {f.name: _plain(item) for f, item in items if item or item != f.default}
+        return {f.name: plain(item) for f, item in items if item or item != f.default}
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: plain(item) for key, item in value.items()}
     if isinstance(value, tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     return value.value if isinstance(value, StrEnum) else value

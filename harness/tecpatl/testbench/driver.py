@@ -44,6 +44,10 @@ class Driver:
         self._rows: deque[Row] = deque(maxlen=SHOWN_CYCLES)
         self._quarter, self._half = Timer(5, "ns"), Timer(10, "ns")
 
+    @property
+    def last_row(self) -> Row:
+        return self._rows[-1]
+
     async def settle(self, inputs: Mapping[str, int]) -> None:
         """Start a cycle: drive every input, and sample once they have taken effect."""
         if self._clock is not None:
@@ -62,34 +66,27 @@ class Driver:
         assert self._clock is not None
         self._clock.value = 1
         await self._half
-        row = self._rows[-1]
+        row = self.last_row
         self._rows[-1] = Row(row.cycle, row.inputs, row.before, self._sample())
 
-    def sampled(self, before: bool = False) -> Mapping[str, str]:
-        """The newest sample of the outputs, or the one before the newest edge."""
-        row = self._rows[-1]
-        return row.before if before or not row.after else row.after
-
     def check(self, expected: Expected, before: bool = False) -> None:
-        """Compare bit for bit, so that x and z are wrong wherever a value is expected."""
-        actual = self.sampled(before)
+        """Compare the newest sample, or the one before the newest edge. x and z are wrong."""
+        row = self.last_row
+        actual = row.before if before or not row.after else row.after
         wrong = {
             name: bits
             for name, value in expected.items()
             if value is not None and (bits := self._bits(name, value)) != actual[name]
         }
         if wrong:
-            row = self._rows[-1]
             moment = "after" if actual is row.after else "before"
             moment = "settled" if self._clock is None else moment
             mismatches = tuple(
                 Mismatch(name, bits, actual[name], row.cycle, moment)
                 for name, bits in wrong.items()
             )
-            raise self.failure("; ".join(map(str, mismatches)), mismatches)
-
-    def failure(self, message: str, mismatches: tuple[Mismatch, ...] = ()) -> DesignFailure:
-        return DesignFailure(message, CycleTable(tuple(self._rows), mismatches))
+            table = CycleTable(tuple(self._rows), mismatches)
+            raise DesignFailure("; ".join(map(str, mismatches)), table)
 
     def wrap(self, name: str, value: int) -> int:
         """A negative value in two's complement. One that does not fit is the testbench's bug."""

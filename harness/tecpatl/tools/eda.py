@@ -14,6 +14,7 @@ from tecpatl.tools import conda
 from tecpatl.tools.process import run, scratch_folder
 
 PROGRAMS = ("iverilog", "vvp", "yosys", "yosys-abc")
+TESTED_VERSIONS = {"iverilog": "13.0", "yosys": "0.69"}
 
 
 @dataclass(frozen=True)

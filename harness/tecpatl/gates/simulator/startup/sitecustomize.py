@@ -21,8 +21,9 @@ for module in (
 
 forked.serve()
 
-sys.path.insert(0, os.environ["TECPATL_TEST_FOLDER"])
-# Python trusts bytecode by size and time, which a quick edit can leave unchanged.
-sys.pycache_prefix = os.environ["TECPATL_BYTECODE"]
+if folder := os.environ.get("TECPATL_TEST_FOLDER"):
+    sys.path.insert(0, folder)
+    # Python trusts bytecode by size and time, which a quick edit can leave unchanged.
+    sys.pycache_prefix = os.environ["TECPATL_BYTECODE"]
 # Once cocotb has written its results, tearing Python down would take longer than most tests.
 import_module("cocotb._shutdown").register(lambda: os._exit(0))

@@ -1,0 +1,35 @@
+import click
+
+from tecpatl.cli.output import jobs_option, json_option, progress_bar, say, say_json, say_table
+
+
+@click.command()
+@click.argument("task", required=False)
+@click.option("--seed", type=int, help="Chooses the bits that are flipped. Default: the task's.")
+@click.option("--verbose", "-v", is_flag=True, help="Show the equivalent mutants too.")
+@jobs_option
+@json_option
+def command(
+    task: str | None, seed: int | None, verbose: bool, jobs: int | None, as_json: bool
+) -> None:
+    """Measure the testbench of TASK, or of every task, with automatic mutants."""
+    from tecpatl.mutation.strength import Fate, describe, measure
+    from tecpatl.tasks.suite import load_task, load_tasks
+
+    results = []
+    for each in [load_task(task)] if task else load_tasks():
+        with progress_bar(each.name) as advance:
+            results.append(measure(each, seed=seed, jobs=jobs, on_progress=advance))
+    if as_json:
+        say_json(results[0].to_json() if task else [result.to_json() for result in results])
+    else:
+        shown = [Fate.SURVIVED, Fate.UNDECIDED, *([Fate.EQUIVALENT] if verbose else [])]
+        for result in results:
+            for trial in result.trials:
+                if trial.fate in shown:
+                    say(f"{result.task}: {describe(trial)}\n")
+        say_table(
+            ["task", "mutants", *Fate],
+            [(r.task, len(r.trials), *r.counts.values()) for r in results],
+        )
+    raise SystemExit(1 if any(result.counts[Fate.SURVIVED] for result in results) else 0)

@@ -1,0 +1,39 @@
+import textwrap
+
+import click
+
+from tecpatl.cli.output import jobs_option, json_option, say, say_json
+
+
+@click.command()
+@click.argument("tasks", metavar="[TASK]...", nargs=-1)
+@click.option("--quick", is_flag=True, help="Leave out the slow checks, such as mutation.")
+@jobs_option
+@json_option
+def command(tasks: tuple[str, ...], quick: bool, jobs: int | None, as_json: bool) -> None:
+    """Check that tasks can be trusted, as pytest does. By default, all of them."""
+    from dataclasses import asdict
+
+    from tecpatl.tasks.suite import load_task, load_tasks
+    from tecpatl.tools.eda import tool_versions
+    from tecpatl.tools.parallel import in_parallel
+    from tecpatl.validation.checks import Check, checks_of
+
+    chosen = [load_task(task) for task in tasks] or load_tasks()
+    checks = [c for task in chosen for c in checks_of(task) if not (quick and c.exhaustive)]
+    tool_versions()  # a missing tool is no fault of a task
+    outcomes = []
+    for outcome in in_parallel(Check.run, checks, jobs):
+        outcomes.append(outcome)
+        if not as_json:
+            word, colour = ("ok  ", None) if outcome.passed else ("FAIL", "red")
+            say(f"{word} {outcome.task}::{outcome.check}", colour=colour)
+            if outcome.message:
+                say(textwrap.indent(outcome.message, "     "))
+    failed = sum(not outcome.passed for outcome in outcomes)
+    passed = len(outcomes) - failed
+    if as_json:
+        say_json({"passed": passed, "failed": failed, "checks": [*map(asdict, outcomes)]})
+    else:
+        say(f"{passed} passed, {failed} failed")
+    raise SystemExit(1 if failed else 0)

@@ -1,0 +1,1 @@
+"""The formal gate: does it behave on every input sequence?"""

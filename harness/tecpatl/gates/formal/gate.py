@@ -1,0 +1,86 @@
+"""Sequential equivalence with the task's reference after reset, from any power-up state."""
+
+from dataclasses import replace
+
+from tecpatl.errors import HarnessError
+from tecpatl.gates.formal.miter import Miter, build
+from tecpatl.gates.formal.prover import is_reachable, search
+from tecpatl.gates.formal.replay import replay
+from tecpatl.gates.job import Job
+from tecpatl.gates.result import GateResult, Label, Proof, Status
+from tecpatl.gates.synth import elaborate_reference, refused
+from tecpatl.gates.yosys import Elaborated, Refusal, elaborate
+from tecpatl.tasks.task import FULL, Contract
+
+
+def check(job: Job) -> GateResult:
+    formal = job.task.formal
+    if formal.skip:
+        return GateResult("formal", Status.SKIPPED, reason=formal.skip)
+    design = elaborate(job.source, job.task.module, job.limits)
+    if isinstance(design, Refusal):
+        return refused("formal", job, design)
+    result = _prove(job, design, FULL)
+    if result.status == Status.FAIL and job.spec_level in formal.contracts.keys() - {FULL}:
+        # Is it wrong even where the spec that it was given leaves no choice?
+        within_spec = _prove(job, design, job.spec_level)
+        if within_spec.status == Status.FAIL:
+            return within_spec
+        return replace(result, label=Label.ASSUMPTION_MISMATCH)
+    return result
+
+
+def _prove(job: Job, design: Elaborated, level: str) -> GateResult:
+    contract = job.task.formal.contracts[level]
+    miter = build(job, design, contract)
+    if isinstance(miter, Refusal):
+        if isinstance(own := build(job, elaborate_reference(job), contract), Refusal):
+            raise HarnessError(f"Yosys cannot build the miter of {job.task.name}: {own.message}")
+        return _undecided(f"the miter could not be built: {miter.message}")
+    _refuse_vacuity(job, miter, contract, level)
+
+    found = search(miter, job.limits)
+    if found.open_outputs:
+        reason = (
+            f"no difference within {found.depth} cycles of reset; "
+            f"beyond that, {', '.join(found.open_outputs)} could not be proven"
+        )
+        return _undecided(reason, found.depth, found.open_outputs)
+    if found.witness is None:
+        return GateResult("formal", Status.PASS, proof=Proof("proven"))
+    if (table := replay(job, contract, found.witness)) is None:
+        return _undecided("the prover's counterexample does not replay in the simulator")
+    # If the same inputs expose it without that power-up state, the state is not the cause.
+    plain = replay(job, contract, replace(found.witness, power_up=()))
+    needs_power_up = plain is None or plain.mismatches != table.mismatches
+    power_up = {register.name: register.value for register in found.witness.power_up}
+    proof = Proof(
+        "refuted",
+        counterexample=table if needs_power_up else plain,
+        inputs=found.witness.cycles[: table.rows[-1].cycle],
+        power_up=power_up if needs_power_up else None,
+    )
+    return GateResult("formal", Status.FAIL, Label.LOGIC_BUG, proof=proof)
+
+
+def _undecided(reason: str, depth: int = 0, open_outputs: tuple[str, ...] = ()) -> GateResult:
+    proof = Proof("undecided", depth, open_outputs)
+    return GateResult("formal", Status.UNDECIDED, reason=reason, proof=proof)
+
+
+_sound: set[tuple[str, str]] = set()
+
+
+def _refuse_vacuity(job: Job, miter: Miter, contract: Contract, level: str) -> None:
+    """A proof that compares nothing proves nothing. This depends on the task alone."""
+    task = job.task
+    if (task.content_hash, level) in _sound:
+        return
+    unmasked = [name for name in task.outputs if name not in contract.compare_when]
+    for name in [*contract.compare_when, *(unmasked[:1] if contract.assume else [])]:
+        if not is_reachable(miter, f"compared_{name}", job.limits):
+            raise HarnessError(
+                f"A proof for {task.name} would be vacuous: under `formal` in its task.json, "
+                f"no legal inputs were found for which {name} is compared outside reset."
+            )
+    _sound.add((task.content_hash, level))

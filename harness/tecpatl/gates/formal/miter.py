@@ -1,0 +1,116 @@
+"""Build the miter of a design and its task's reference, as an and-inverter graph."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from tecpatl.errors import HarnessError
+from tecpatl.gates.job import Job
+from tecpatl.gates.synth import elaborate_reference
+from tecpatl.gates.yosys import Elaborated, Refusal, run_script
+from tecpatl.tasks.task import Contract, Task
+from tecpatl.templating import render
+
+_STEPS_PER_PHASED_CYCLE = 3
+
+
+@dataclass(frozen=True)
+class Register:
+    """A register of the design at power-up: `value`, in the bits of `mask`."""
+
+    name: str
+    mask: int
+    value: int
+
+
+@dataclass(frozen=True)
+class Witness:
+    power_up: tuple[Register, ...]
+    cycles: tuple[Mapping[str, int], ...]
+    """The inputs of each cycle, starting with reset."""
+
+
+@dataclass(frozen=True)
+class Pin:
+    index: int
+    bit: int
+    name: str
+
+
+@dataclass(frozen=True)
+class Miter:
+    task: Task
+    aiger: bytes
+    pins: Mapping[str, Sequence[Pin]]
+    """By kind: `input`, `output`, or `init` for an input that gives a flip-flop's first value."""
+    steps_per_cycle: int
+
+    def outputs(self, name: str) -> list[int]:
+        return [pin.index for pin in self.pins["output"] if pin.name == name]
+
+    def only(self, outputs: Iterable[int]) -> bytes:
+        """The graph with just these outputs. Its inputs stay, so a witness reads the same."""
+        header, rest = self.aiger.split(b"\n", 1)
+        magic, variables, inputs, latches, count, gates = header.split()[:6]
+        *lines, body = rest.split(b"\n", int(latches) + int(count))
+        kept = [lines[int(latches) + index] for index in outputs]
+        header = b" ".join([magic, variables, inputs, latches, b"%d" % len(kept), gates])
+        return b"\n".join([header, *lines[: int(latches)], *kept, body])
+
+    def cycles_after_reset(self, steps: int) -> int:
+        reset_cycles = self.task.reset.cycles if self.task.reset else 0
+        return max(0, steps // self.steps_per_cycle - reset_cycles)
+
+    def witness(self, steps: Sequence[str]) -> Witness:
+        """Read ABC's counterexample: one string of input bits for each step."""
+        masks: defaultdict[str, int] = defaultdict(int)
+        values: defaultdict[str, int] = defaultdict(int)
+        for pin in self.pins["init"]:
+            if match := re.fullmatch(r"dut\.([\w.\[\]]+)", pin.name):
+                masks[match[1]] |= 1 << pin.bit
+                values[match[1]] |= int(steps[0][pin.index]) << pin.bit
+        cycles = []
+        for step in steps[:: self.steps_per_cycle]:
+            inputs = dict.fromkeys(driven_inputs(self.task), 0)
+            for pin in self.pins["input"]:
+                if pin.name.startswith("free_"):
+                    inputs[pin.name.removeprefix("free_")] |= int(step[pin.index]) << pin.bit
+            if (reset := self.task.reset) and len(cycles) < reset.cycles:
+                inputs[reset.port] = reset.active
+            cycles.append(inputs)
+        return Witness(tuple(Register(n, masks[n], values[n]) for n in masks), tuple(cycles))
+
+
+def driven_inputs(task: Task) -> dict[str, int]:
+    return {name: width for name, width in task.inputs.items() if name != task.clock}
+
+
+def oracle(task: Task, contract: Contract, reference: str) -> str:
+    return render("tecpatl.gates", "oracle.v.j2", task=task, contract=contract, reference=reference)
+
+
+def build(job: Job, design: Elaborated, contract: Contract) -> Miter | Refusal:
+    task, reference = job.task, elaborate_reference(job)
+    # An AIGER file has no clocks: it would make a falling edge, or a gated clock, a rising edge.
+    any_clock = not all(side.circuit.is_synchronous(task.clock) for side in (design, reference))
+    phased = any_clock and task.clock is not None
+    files = {
+        "design.il": design.rtlil,
+        "reference.il": reference.rtlil,
+        "oracle.v": oracle(task, contract, "tecpatl_reference"),
+        "miter.v": render(
+            "tecpatl.gates", "miter.v.j2", task=task, driven=driven_inputs(task), phased=phased
+        ),
+    }
+    result = run_script("miter.ys.j2", files, job.limits, top=task.module, any_clock=any_clock)
+    if result.error and "oracle.v" in result.error:
+        raise HarnessError(f"`formal` in the task.json of {task.name} is wrong: {result.error}")
+    if result.error:
+        return Refusal(result.error, bool(result.exceeded), understood=False)
+    pins = defaultdict(list)
+    for line in result.text("miter.map").splitlines():
+        kind, *fields = line.split(" ", 3)
+        if kind in ("input", "output", "init"):
+            pins[kind].append(Pin(int(fields[0]), int(fields[1]), fields[2]))
+    return Miter(task, result.files["miter.aig"], pins, _STEPS_PER_PHASED_CYCLE if phased else 1)

@@ -1,0 +1,133 @@
+"""Run mutants against the testbench alone, and hand those that it misses to the prover."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+from tecpatl.gates import lint
+from tecpatl.gates.formal import gate as formal
+from tecpatl.gates.job import Job
+from tecpatl.gates.result import Proof, Status, plain
+from tecpatl.gates.sim import compile_rtl, simulate_reference
+from tecpatl.gates.simulator.testbench import Simulation, run_testbench
+from tecpatl.mutation.mutants import Mutant, diff, generate
+from tecpatl.tasks.task import FULL, Task
+from tecpatl.tools.eda import tool_versions
+from tecpatl.tools.limits import Limits
+from tecpatl.tools.parallel import in_parallel
+from tecpatl.tools.process import scratch_folder
+
+
+class Fate(StrEnum):
+    KILLED = "killed"
+    SURVIVED = "survived"
+    """The testbench passes it, and the prover shows that it is wrong."""
+    EQUIVALENT = "equivalent"
+    UNDECIDED = "undecided"
+    INVALID = "invalid"
+    """It does not pass lint or compile, so it says nothing about the testbench."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    kind: str
+    line: int
+    fate: Fate
+    killed_by: str | None = None
+    reason: str | None = None
+    diff: str | None = None
+    proof: Proof | None = None
+
+
+@dataclass(frozen=True)
+class Strength:
+    task: str
+    task_hash: str
+    seed: int
+    tools: dict[str, str]
+    trials: tuple[Trial, ...]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        fates = Counter(trial.fate for trial in self.trials)
+        return {fate.value: fates[fate] for fate in Fate}
+
+    def to_json(self) -> dict[str, Any]:
+        head = {"task": self.task, "task_hash": self.task_hash, "seed": self.seed}
+        return {**head, "tools": self.tools, **self.counts, "mutants": plain(self.trials)}
+
+
+def measure(
+    task: Task,
+    *,
+    seed: int | None = None,
+    jobs: int | None = None,
+    on_progress: Callable[[int, int], None] | None = None,
+) -> Strength:
+    seed = task.seed if seed is None else seed
+    limits = mutant_limits(task)
+    mutants = generate(task, seed)
+    trials: list[Trial] = []
+    for trial in in_parallel(lambda mutant: _try(task, mutant, limits), mutants, jobs):
+        trials.append(trial)
+        if on_progress:
+            on_progress(len(trials), len(mutants))
+    return Strength(task.name, task.content_hash, seed, tool_versions(), tuple(trials))
+
+
+def mutant_limits(task: Task) -> Limits:
+    """A mutant that needs ten times the reference's CPU time has hung."""
+    reference = simulate_reference(task, Limits())
+    return Limits(cpu_seconds=1 + math.ceil(10 * reference.cpu_seconds))
+
+
+def simulate_mutant(
+    task: Task, source: str, limits: Limits, *, stop_at_failure: bool = True
+) -> Simulation | None:
+    """The sim gate's own steps, or None where the mutant is no legal design."""
+    job = Job(task, source, FULL, limits)
+    if lint.check(job).status != Status.PASS:
+        return None
+    with scratch_folder() as folder:
+        if isinstance(compile_rtl(job, folder), str):
+            return None
+        simulation = run_testbench(task, folder, limits, stop_at_failure=stop_at_failure)
+    return None if simulation.crash else simulation
+
+
+def _try(task: Task, mutant: Mutant, limits: Limits) -> Trial:
+    trial = Trial(mutant.name, mutant.kind, mutant.line, Fate.INVALID)
+    if (simulation := simulate_mutant(task, mutant.source, limits)) is None:
+        return trial
+    if simulation.failures:
+        reason = "it hangs" if simulation.exceeded else None
+        return replace(trial, fate=Fate.KILLED, killed_by=simulation.failures[0].name, reason=reason)
+    result = formal.check(Job(task, mutant.source, FULL, Limits()))
+    fate = {Status.PASS: Fate.EQUIVALENT, Status.FAIL: Fate.SURVIVED}.get(result.status)
+    return replace(
+        trial,
+        fate=fate or Fate.UNDECIDED,
+        reason=result.reason,
+        diff=diff(task, mutant),
+        proof=result.proof,
+    )
+
+
+def describe(trial: Trial) -> str:
+    """A mutant that was not killed: its diff and, for a survivor, the inputs that expose it."""
+    lines = [f"{trial.fate}: {trial.name}", trial.diff or "", trial.reason or ""]
+    if trial.proof and (table := trial.proof.counterexample):
+        if trial.proof.power_up:
+            lines.append(f"From the power-up state {_assignments(trial.proof.power_up)}:")
+        earlier = trial.proof.inputs[: table.rows[0].cycle - 1]
+        lines += [f"cycle {n}: {_assignments(inputs)}" for n, inputs in enumerate(earlier, 1)]
+        lines.append(str(table))
+    return "\n".join(filter(None, lines))
+
+
+def _assignments(values: Any) -> str:
+    return " ".join(f"{name}={value}" for name, value in values.items())

@@ -1,0 +1,66 @@
+"""The list of a task's checks, found from its folders."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from tecpatl.errors import HarnessError
+from tecpatl.gates.judge import GATES
+from tecpatl.tasks.manifest import load_manifest
+from tecpatl.tasks.task import Task
+from tecpatl.validation import testbench, verdicts
+from tecpatl.validation.fault import TaskFault
+
+
+@dataclass(frozen=True)
+class Outcome:
+    task: str
+    check: str
+    passed: bool
+    message: str | None
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Check:
+    task: str
+    name: str
+    body: Callable[[], None]
+    exhaustive: bool = False
+
+    def run(self) -> Outcome:
+        started, message = time.monotonic(), None
+        try:
+            self.body()
+        except (TaskFault, HarnessError) as fault:
+            message = str(fault)
+        seconds = round(time.monotonic() - started, 3)
+        return Outcome(self.task, self.name, message is None, message, seconds)
+
+
+def checks_of(task: Task) -> list[Check]:
+    designs = load_manifest(task)
+    quick: dict[str, Callable[[], None]] = {
+        **{f"gate-{gate}": partial(verdicts.reference_passes, task, gate) for gate in GATES},
+        "manifest": partial(verdicts.manifest_is_complete, task, designs),
+        **{
+            f"{'right' if design.is_right else 'mutant'}-{design.name}": partial(
+                verdicts.gets_its_verdict, task, design
+            )
+            for design in designs
+        },
+        "cover-points": partial(testbench.covers_are_hit, task),
+        "trivial-designs": partial(testbench.rejects_trivial_designs, task),
+        "tests-can-fail": partial(testbench.every_test_can_fail, task, designs),
+    }
+    exhaustive: dict[str, Callable[[], None]] = {
+        "other-seeds": partial(verdicts.seeds_agree, task, designs),
+        "no-survivors": partial(testbench.no_mutant_survives, task),
+    }
+    if not task.formal.skip:
+        exhaustive["formal-agrees"] = partial(verdicts.formal_agrees, task, designs)
+    return [
+        Check(task.name, name, body, name in exhaustive)
+        for name, body in (quick | exhaustive).items()
+    ]

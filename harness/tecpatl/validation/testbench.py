@@ -1,0 +1,76 @@
+"""A testbench must reach its corners, and be able to fail."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
+from tecpatl.gates.judge import judge
+from tecpatl.gates.result import Judgement, Verdict
+from tecpatl.gates.sim import simulate_reference
+from tecpatl.mutation.mutants import generate
+from tecpatl.mutation.strength import Fate, describe, measure, mutant_limits, simulate_mutant
+from tecpatl.tasks.manifest import KnownDesign
+from tecpatl.tasks.task import Task
+from tecpatl.templating import render
+from tecpatl.tools.limits import Limits
+from tecpatl.validation.fault import TaskFault, require
+
+
+def covers_are_hit(task: Task) -> None:
+    simulation = simulate_reference(task, Limits())
+    require(simulation.covers, "The testbench declares no cover point.")
+    missed = [point for point, tests in simulation.covers.items() if not tests]
+    require(not missed, f"These cover points are never hit: {'; '.join(missed)}.")
+    listed = set(chain(*task.ambiguity.values()))
+    for point in simulation.open_points:
+        unlisted = [test for test in simulation.covers[point] if test not in listed]
+        require(
+            not unlisted,
+            f"The open point {point!r} is touched by {', '.join(unlisted)}, "
+            "which task.json does not list under ambiguity.",
+        )
+
+
+def rejects_trivial_designs(task: Task) -> None:
+    def rejected(what: str, values: Mapping[str, str]) -> Judgement:
+        source = render("tecpatl.validation", "constant.v.j2", task=task, values=values)
+        judgement = judge(task, source, gates=["sim"])
+        require(
+            judgement.verdict == Verdict.SIM_FAIL,
+            f"{what} must fail sim, but gets {judgement.verdict}.\n{judgement.feedback}",
+        )
+        return judgement
+
+    rejected("An empty design", {})
+    rejected("A design of all ones", {name: "1" * width for name, width in task.outputs.items()})
+    # The constant with the best chance gives each output the first value that is asked of it.
+    values = {name: "0" * width for name, width in task.outputs.items()}
+    asked: dict[str, str] = {}
+    while True:
+        tests = rejected(f"A design of constant outputs {values | asked}", values | asked)
+        wrong = [m for t in tests.gate("sim").tests if t.table for m in t.table.mismatches]
+        if not (new := {m.signal: m.expected for m in wrong[::-1] if m.signal not in asked}):
+            return
+        asked |= new
+
+
+def every_test_can_fail(task: Task, designs: Sequence[KnownDesign]) -> None:
+    reset_cycles = task.reset.cycles if task.reset else 0
+    limits = mutant_limits(task)
+    unproven = set(task.tests)
+    named = [design.source for design in designs if design.verdict == Verdict.SIM_FAIL]
+    for source in [*named, *(mutant.source for mutant in generate(task))]:
+        simulation = simulate_mutant(task, source, limits, stop_at_failure=False)
+        for test in simulation.failures if simulation and not simulation.exceeded else ():
+            # Even an empty test fails when the reset in front of it does.
+            if test.table is None or test.table.rows[-1].cycle > reset_cycles:
+                unproven.discard(test.name)
+        if not unproven:
+            return
+    raise TaskFault(f"No mutant can fail these tests after reset: {', '.join(sorted(unproven))}.")
+
+
+def no_mutant_survives(task: Task) -> None:
+    strength = measure(task)
+    require(strength.counts[Fate.KILLED], "No automatic mutant was killed.")
+    survivors = [describe(trial) for trial in strength.trials if trial.fate == Fate.SURVIVED]
+    require(not survivors, "\n\n".join(["The testbench passes wrong designs.", *survivors]))

@@ -105,7 +105,9 @@ def _try(task: Task, mutant: Mutant, limits: Limits) -> Trial:
         return trial
     if simulation.failures:
         reason = "it hangs" if simulation.exceeded else None
-        return replace(trial, fate=Fate.KILLED, killed_by=simulation.failures[0].name, reason=reason)
+        return replace(
+            trial, fate=Fate.KILLED, killed_by=simulation.failures[0].name, reason=reason
+        )
     result = formal.check(Job(task, mutant.source, FULL, Limits()))
     fate = {Status.PASS: Fate.EQUIVALENT, Status.FAIL: Fate.SURVIVED}.get(result.status)
     return replace(

@@ -15,7 +15,9 @@ _SHARED = tuple(
 
 def changed_tasks(root: Path, base: str, names: Collection[str]) -> set[str]:
     """Among `names`, those touched since this branch left `base`, uncommitted work included."""
-    paths = _git(root, "diff", "--name-only", "--relative", "-z", "--merge-base", "--end-of-options", base)
+    paths = _git(
+        root, "diff", "--name-only", "--relative", "-z", "--merge-base", "--end-of-options", base
+    )
     paths += _git(root, "ls-files", "--others", "--exclude-standard", "-z")
     if any(path.startswith(_SHARED) or path == "requirements.txt" for path in paths):
         return set(names)

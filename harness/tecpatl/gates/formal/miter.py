@@ -70,7 +70,7 @@ class Miter:
             if match := re.fullmatch(r"dut\.([\w.\[\]]+)", pin.name):
                 masks[match[1]] |= 1 << pin.bit
                 values[match[1]] |= int(steps[0][pin.index]) << pin.bit
-        cycles = []
+        cycles: list[dict[str, int]] = []
         for step in steps[:: self.steps_per_cycle]:
             inputs = dict.fromkeys(driven_inputs(self.task), 0)
             for pin in self.pins["input"]:

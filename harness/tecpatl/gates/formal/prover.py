@@ -52,4 +52,6 @@ def search(miter: Miter, limits: Limits) -> Search:
 def is_reachable(miter: Miter, output: str, limits: Limits) -> bool:
     graph = miter.only(miter.outputs(output))
     answers = (ask(graph, engine, limits) for engine in (QUICK, BOUNDED, *SPLIT))
-    return any(answer.witness for answer in [next((a for a in answers if a.decided), None)] if answer)
+    return any(
+        answer.witness for answer in [next((a for a in answers if a.decided), None)] if answer
+    )

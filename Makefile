@@ -1,0 +1,40 @@
+# Each target sets up what it needs. They take Python 3.11 or later, and no root.
+PYTHON ?= python3
+TASK ?= counter_4bit
+BIN := .venv/bin
+
+.PHONY: run test lint setup schema pins
+
+run: setup
+	$(BIN)/tecpatl run $(TASK) $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/pytest -n auto --dist worksteal -m "not (exhaustive or local_model or packaging or workflows)" $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+setup: .venv/.runtime
+
+schema: setup
+	$(BIN)/python -m tecpatl.dataset.schema > docs/trace.schema.json
+
+# Needs uv. Versions that are already pinned stay, unless ARGS=--upgrade.
+COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+pins:
+	$(COMPILE) pyproject.toml -o requirements.txt $(ARGS)
+	$(COMPILE) pyproject.toml --extra dev -c requirements.txt -o requirements-dev.txt $(ARGS)
+
+.venv/.runtime: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Tecpatl needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	@echo "Installing the Python packages into .venv, once."
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt -e .
+	@touch $@
+
+.venv/.dev: .venv/.runtime requirements-dev.txt
+	@$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	@touch $@

@@ -1,0 +1,1 @@
+"""Prompts, extraction and the repair loop."""

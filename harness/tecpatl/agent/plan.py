@@ -1,0 +1,57 @@
+"""What identifies a run, and the first line of its trace."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+
+from tecpatl import __version__
+from tecpatl.dataset.records import RunStart, Start, now
+from tecpatl.dataset.writer import new_id
+from tecpatl.models.protocol import Model
+from tecpatl.tasks.task import FULL, Task
+from tecpatl.tools.eda import tool_versions
+
+SCRATCH = "scratch"
+
+
+@dataclass(frozen=True)
+class RunPlan:
+    task: Task
+    spec_level: str = FULL
+    max_attempts: int = 5
+    sweep_id: str | None = None
+    sample: int = 0
+    origin: str = SCRATCH
+    """`scratch`, or where `start` came from: `mutant`, `escalation` or `build`."""
+    start: Start | None = None
+
+    def head(self, model: Model) -> RunStart:
+        self.task.spec(self.spec_level)
+        source = self.start and self.start.source
+        identity = [self.task.content_hash, model.name, self.spec_level, self.sweep_id]
+        return RunStart(
+            schema_version=1,
+            run_id=new_id(),
+            time=now(),
+            kind="task",
+            suite="tecpatl",
+            task=self.task.name,
+            task_hash=self.task.content_hash,
+            spec_level=self.spec_level,
+            model=model.name,
+            scripted=model.scripted,
+            sweep_id=self.sweep_id,
+            sample=self.sample,
+            origin=self.origin,
+            start=self.start,
+            seed=seed_of(*identity, self.sample, self.origin, source),
+            max_attempts=self.max_attempts,
+            model_identity=dict(model.identity),
+            tools=tool_versions(),
+            tecpatl_version=__version__,
+        )
+
+
+def seed_of(*parts: object) -> int:
+    """31 bits, which every provider accepts."""
+    return int.from_bytes(hashlib.sha256(json.dumps(parts).encode()).digest()[:4]) >> 1

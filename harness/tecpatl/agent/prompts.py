@@ -1,0 +1,32 @@
+"""What the model is shown: the spec, its own design and what went wrong, and nothing else."""
+
+import re
+from collections.abc import Sequence
+
+from tecpatl.dataset.records import Attempt, Start
+from tecpatl.models.protocol import Message
+from tecpatl.tasks.task import Task
+from tecpatl.templating import render
+
+History = Sequence[Start | Attempt]
+
+
+def last_design(history: History) -> Start | Attempt | None:
+    return next((step for step in reversed(history) if step.verilog is not None), None)
+
+
+def prompt(task: Task, spec_level: str, history: History = ()) -> list[Message]:
+    """Always one fresh turn. Its size does not grow, and it can be rebuilt from the trace."""
+    rejected = last_design(history)
+    backticks = re.findall("`+", rejected.verilog or "") if rejected else []
+    request = render(
+        "tecpatl.agent",
+        "request.md.j2",
+        task=task,
+        spec=task.spec(spec_level).strip(),
+        rejected=rejected,
+        fence="`" * max([3, *(len(run) + 1 for run in backticks)]),
+        no_code=history[-1] if history and history[-1] is not rejected else None,
+    )
+    system = render("tecpatl.agent", "system.md.j2")
+    return [Message("system", system.strip()), Message("user", request.strip())]

@@ -1,0 +1,47 @@
+"""From a model's raw reply to a verdict."""
+
+from typing import Any
+
+from tecpatl.agent.extraction import extract
+from tecpatl.gates.judge import judge
+from tecpatl.gates.result import Judgement, Label, Verdict
+from tecpatl.tasks.task import Task
+
+_TRUNCATED = Judgement(
+    Verdict.NO_CODE,
+    Label.TRUNCATED,
+    "The reply was cut off before the design was complete. Give the code first, and keep it short.",
+)
+_NO_CODE = Judgement(
+    Verdict.NO_CODE, Label.NO_CODE, "The reply holds no Verilog module. Give the whole design."
+)
+_NO_PROGRESS = Judgement(
+    Verdict.NO_PROGRESS,
+    Label.NO_SELF_CORRECTION,
+    "The design is byte for byte the one that was rejected.",
+)
+
+
+def judge_reply(
+    task: Task, reply: str, *, truncated: bool = False, rejected: str | None = None, **options: Any
+) -> tuple[str | None, Judgement]:
+    """The design in a reply, if it has one, and its judgement. `options` go to `judge`.
+
+    `truncated` is the provider's word; a reply that is cut off after its design loses nothing.
+    `rejected` is the design that the model was asked to repair.
+    """
+    task.spec(options.get("spec_level", "full"))
+    found = extract(reply, task.module)
+    if found.verilog is None:
+        return None, _TRUNCATED if truncated or found.cut_off else _NO_CODE
+    if found.verilog == rejected:
+        return found.verilog, _NO_PROGRESS
+    judgement = judge(task, found.verilog, **options)
+    if truncated and _lacks_a_module(judgement):
+        return None, _TRUNCATED
+    return found.verilog, judgement
+
+
+def _lacks_a_module(judgement: Judgement) -> bool:
+    missing = ("unknown module", "the top module must be named")
+    return any(f.message.startswith(missing) for f in judgement.gate("lint").findings)

@@ -1,0 +1,76 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tecpatl.cli.output import jobs_option, json_option, progress_bar, say, say_json
+
+if TYPE_CHECKING:
+    from tecpatl.harvest.rejudge import Change
+
+
+@click.command()
+@click.argument("traces", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--record", is_flag=True, help="Write each changed verdict to a new file.")
+@click.option("--sample", type=click.IntRange(min=1), help="Take only this many designs.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Chooses the sample.")
+@jobs_option
+@json_option
+def command(
+    traces: tuple[Path, ...],
+    record: bool,
+    sample: int | None,
+    seed: int,
+    jobs: int | None,
+    as_json: bool,
+) -> None:
+    """Judge the designs in TRACES (by default ./traces) again, and list what changed.
+
+    The exit status is 1 if a verdict changed though its task did not, unless it is recorded.
+    """
+    from tecpatl.dataset.reader import Damage, read_runs
+    from tecpatl.harvest import rejudge
+
+    damage: list[Damage] = []
+    runs = read_runs(traces or [Path("traces")], damage.append)
+    with progress_bar("Judging") as advance:
+        result = rejudge.rejudge(runs, sample=sample, seed=seed, jobs=jobs, on_progress=advance)
+    written = rejudge.record(result.changes) if record else []
+    left_out = [f"{count} left out: {reason}" for reason, count in result.skipped.items()]
+    for warning in [*map(str, damage), *left_out]:
+        say(f"warning: {warning}", err=True)
+    for error in result.errors:
+        say(f"error: {error}", err=True)
+    if as_json:
+        say_json(
+            {
+                "designs": result.designs,
+                "changes": [_as_json(change) for change in result.changes],
+                "errors": result.errors,
+                "skipped": result.skipped,
+                "recorded": [*map(str, written)],
+            }
+        )
+    else:
+        for change in result.changes:
+            say(_describe(change))
+        for path in written:
+            say(f"Recorded in {path}")
+        say(f"Designs judged: {result.designs}. Verdicts changed: {len(result.changes)}.")
+    overturned = not record and any(not change.expected for change in result.changes)
+    raise SystemExit(1 if overturned else 3 if result.errors else 0)
+
+
+def _as_json(change: "Change") -> dict[str, object]:
+    keys = ("run_id", "attempt", "task", "previous_verdict", "previous_label", "verdict", "label")
+    fields = {key: getattr(change.record, key) for key in keys}
+    return {"trace": str(change.trace), **fields, "differences": change.differences}
+
+
+def _describe(change: "Change") -> str:
+    new = change.record
+    before = " ".join(filter(None, (new.previous_verdict, new.previous_label)))
+    after = " ".join(filter(None, (new.verdict, new.label)))
+    causes = [f"{name} {then} -> {today}" for name, (then, today) in change.differences.items()]
+    cause = "; ".join(causes) or "the same task and tool versions, so the gates themselves differ"
+    return f"{change.trace}, attempt {new.attempt}: {before} -> {after}\n  {cause}"

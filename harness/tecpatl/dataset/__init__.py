@@ -1,0 +1,1 @@
+"""The traces: their records, and how they are written and read."""

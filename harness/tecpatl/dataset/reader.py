@@ -1,0 +1,148 @@
+"""Read traces one file at a time. Damage is reported by name and line, and the rest is read."""
+
+import codecs
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from tecpatl.dataset.records import (
+    SCHEMA_VERSION,
+    Attempt,
+    Record,
+    Rejudgement,
+    RunEnd,
+    RunStart,
+    Start,
+)
+from tecpatl.dataset.run import Run
+from tecpatl.errors import InputError
+
+_DECODER: msgspec.json.Decoder[Record] = msgspec.json.Decoder(Record)
+
+
+@dataclass(frozen=True)
+class Damage:
+    path: Path
+    line: int
+    problem: str
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.problem}"
+
+
+OnDamage = Callable[[Damage], None]
+Rejudgements = Mapping[str, Mapping[int, Rejudgement]]
+Judged = TypeVar("Judged", Attempt, Start)
+
+
+def trace_files(places: Iterable[Path]) -> list[Path]:
+    """The files named, and those under the folders named, each once."""
+    found: dict[Path, Path] = {}
+    for place in places:
+        if not place.exists():
+            raise InputError(f"There is no trace file or folder {place}.")
+        real = place.resolve()
+        for path in sorted(place.rglob("*.jsonl")) if place.is_dir() else [place]:
+            found.setdefault(real / path.relative_to(place), path)
+    return list(found.values())
+
+
+def read_records(path: Path, on_damage: OnDamage) -> Iterator[tuple[int, Record]]:
+    """Each whole record of a file, with its line number."""
+    try:
+        lines = path.read_bytes().removeprefix(codecs.BOM_UTF8).split(b"\n")
+    except OSError as error:
+        on_damage(Damage(path, 1, f"cannot be read: {error.strerror}"))
+        return
+    for number, line in enumerate(lines, 1):
+        if line and not line.isspace():
+            try:
+                yield number, _DECODER.decode(line)
+            except (msgspec.DecodeError, UnicodeDecodeError) as error:
+                on_damage(Damage(path, number, _explain(line, error, last=number == len(lines))))
+
+
+def read_runs(places: Iterable[Path], on_damage: OnDamage) -> Iterator[Run]:
+    """Every run, with the newest verdicts from the rejudgements beside it."""
+    rejudgements = cache(lambda folder: _rejudgements(folder, on_damage))
+    seen: dict[str, Path] = {}
+    for path in trace_files(places):
+        if path.name.endswith(".rejudgement.jsonl") or not (run := read_run(path, on_damage)):
+            continue
+        if (first := seen.setdefault(run.head.run_id, path)) is not path:
+            on_damage(Damage(path, 1, f"left out, because it is the same run as {first}"))
+        elif newer := rejudgements(path.parent).get(run.head.run_id):
+            yield _overturn(run, newer)
+        else:
+            yield run
+
+
+def read_run(path: Path, on_damage: OnDamage) -> Run | None:
+    """A run as it was written, or None where the file holds none."""
+    head, end = None, None
+    attempts: list[Attempt] = []
+    for number, record in read_records(path, on_damage):
+        if not isinstance(record, RunStart | Attempt | RunEnd):
+            continue
+        if head is None and isinstance(record, RunStart):
+            head = record
+        elif head is None:
+            on_damage(Damage(path, number, "left out, because the run has no run_start"))
+            return None
+        elif isinstance(record, RunStart) or record.run_id != head.run_id or end:
+            on_damage(Damage(path, number, "left out, because a file holds only one run"))
+        elif isinstance(record, RunEnd):
+            end = record
+        elif attempts and record.attempt <= attempts[-1].attempt:
+            on_damage(Damage(path, number, f"left out: attempt {record.attempt} is out of order"))
+        else:
+            attempts.append(record)
+    if end and end.attempts != len(attempts):
+        problem = f"the run had {end.attempts} attempts, and {len(attempts)} can be read"
+        on_damage(Damage(path, number, problem))
+    return Run(path, head, tuple(attempts), end) if head else None
+
+
+def _explain(line: bytes, error: Exception, *, last: bool) -> str:
+    try:
+        value = msgspec.json.decode(line)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return "the last line is torn" if last else "this line is not JSON in UTF-8"
+    version = value.get("schema_version") if isinstance(value, dict) else None
+    if isinstance(version, int) and version > SCHEMA_VERSION:
+        return f"schema version {version} needs a newer Tecpatl; this one reads {SCHEMA_VERSION}"
+    return f"not a trace record: {error}"
+
+
+def _rejudgements(folder: Path, on_damage: OnDamage) -> Rejudgements:
+    records = [
+        record
+        for path in sorted(folder.glob("*.rejudgement.jsonl"))
+        for _, record in read_records(path, on_damage)
+        if isinstance(record, Rejudgement)
+    ]
+    newest: dict[str, dict[int, Rejudgement]] = {}
+    for record in sorted(records, key=lambda r: r.time):
+        newest.setdefault(record.run_id, {})[record.attempt] = record
+    return newest
+
+
+def _overturn(run: Run, newer: Mapping[int, Rejudgement]) -> Run:
+    def newest(design: Judged, number: int) -> Judged:
+        if (new := newer.get(number)) is None:
+            return design
+        return msgspec.structs.replace(
+            design, verdict=new.verdict, label=new.label, feedback=new.feedback, gates=new.gates
+        )
+
+    return replace(
+        run,
+        head=msgspec.structs.replace(run.head, start=run.head.start and newest(run.head.start, 0)),
+        attempts=tuple(newest(attempt, attempt.attempt) for attempt in run.attempts),
+        rejudgements=newer,
+        originals={number: design for number, design in run.designs.items() if number in newer},
+    )

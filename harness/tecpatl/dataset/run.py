@@ -1,0 +1,43 @@
+"""One run, as readers see it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tecpatl.dataset.records import Attempt, Rejudgement, RunEnd, RunStart, Start
+from tecpatl.gates.result import Verdict
+
+
+@dataclass(frozen=True)
+class Run:
+    """`head.start` and `attempts` carry the newest verdicts; `originals` keeps the first ones."""
+
+    path: Path
+    head: RunStart
+    attempts: tuple[Attempt, ...] = ()
+    end: RunEnd | None = None
+    rejudgements: Mapping[int, Rejudgement] = field(default_factory=dict)
+    """The newest, by attempt number. 0 is the design that the run began from."""
+    originals: Mapping[int, Attempt | Start] = field(default_factory=dict)
+
+    @property
+    def first_pass(self) -> Attempt | None:
+        return next((a for a in self.attempts if a.verdict == Verdict.PASS), None)
+
+    @property
+    def verdict(self) -> str | None:
+        """None while it is unfinished."""
+        if self.first_pass:
+            return Verdict.PASS.value
+        if self.end is None:
+            return None
+        # A run that a provider cut short stays an error, whatever its last design is worth.
+        last = self.originals.get(len(self.attempts)) if self.attempts else None
+        overturned = last is not None and last.verdict == self.end.verdict
+        return self.attempts[-1].verdict if overturned else self.end.verdict
+
+    @property
+    def designs(self) -> dict[int, Attempt | Start]:
+        """Each design that the gates judged, by attempt number."""
+        judged: dict[int, Attempt | Start] = {0: self.head.start} if self.head.start else {}
+        return judged | {a.attempt: a for a in self.attempts if a.verilog is not None and a.gates}

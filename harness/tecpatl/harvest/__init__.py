@@ -1,0 +1,1 @@
+"""The flows that fill the dataset and keep it true."""

@@ -1,0 +1,141 @@
+"""Run recorded designs through today's gates, with no model."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from tecpatl import __version__
+from tecpatl.dataset.records import Rejudgement, now
+from tecpatl.dataset.run import Run
+from tecpatl.dataset.writer import write_addendum
+from tecpatl.gates.judge import judge
+from tecpatl.gates.result import Verdict
+from tecpatl.tasks.suite import load_task, task_folders
+from tecpatl.tasks.task import Task
+from tecpatl.tools.eda import tool_versions
+from tecpatl.tools.parallel import in_parallel
+
+TASK_HASH = "task_hash"
+
+
+@dataclass(frozen=True)
+class Case:
+    """A recorded design, with its newest verdict and what that was reached with."""
+
+    trace: Path
+    run_id: str
+    attempt: int
+    task: Task
+    spec_level: str
+    verilog: str
+    verdict: str
+    label: str | None
+    judged_with: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Change:
+    trace: Path
+    record: Rejudgement
+    differences: Mapping[str, tuple[str | None, str]]
+    """The task's hash and the versions that are not what they were, each as (then, now)."""
+
+    @property
+    def expected(self) -> bool:
+        """The task is another one now, or there was no verdict to overturn."""
+        had_none = self.record.previous_verdict in (Verdict.ERROR, Verdict.UNDECIDED)
+        return had_none or TASK_HASH in self.differences
+
+
+@dataclass(frozen=True)
+class Rejudged:
+    designs: int
+    changes: tuple[Change, ...]
+    errors: tuple[str, ...]
+    """Designs on which today's gates reached no verdict."""
+    skipped: Mapping[str, int]
+    """How many designs were left out, by reason."""
+
+
+def rejudge(
+    runs: Iterable[Run],
+    *,
+    sample: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Rejudged:
+    skipped: Counter[str] = Counter()
+    cases = list(_cases(runs, skipped))
+    if sample is not None and sample < len(cases):
+        cases = [cases[i] for i in sorted(random.Random(seed).sample(range(len(cases)), sample))]
+    changes, errors = [], []
+    for done, (case, new) in enumerate(zip(cases, in_parallel(_judge, cases, jobs), strict=True)):
+        on_progress(done + 1, len(cases))
+        if new.verdict == Verdict.ERROR:
+            errors.append(f"{case.trace}, attempt {case.attempt}: {new.feedback}")
+        elif (new.verdict, new.label) != (case.verdict, case.label):
+            then, today = case.judged_with, _basis(new.task_hash, new.tools, new.tecpatl_version)
+            differences = {k: (then.get(k), v) for k, v in today.items() if then.get(k) != v}
+            changes.append(Change(case.trace, new, differences))
+    return Rejudged(len(cases), tuple(changes), tuple(errors), dict(skipped))
+
+
+def record(changes: Iterable[Change]) -> list[Path]:
+    by_folder = defaultdict(list)
+    for change in changes:
+        by_folder[change.trace.parent].append(change.record)
+    return [write_addendum(folder, "rejudgement", new) for folder, new in by_folder.items()]
+
+
+def _cases(runs: Iterable[Run], skipped: Counter[str]) -> Iterator[Case]:
+    known, load = task_folders(), cache(load_task)
+    for run in runs:
+        head = run.head
+        for number, design in run.designs.items():
+            if head.kind != "task" or head.task not in known:
+                skipped[f"there is no task {head.task}"] += 1
+            elif head.spec_level not in load(head.task).specs:
+                skipped[f"{head.task} has no spec level {head.spec_level}"] += 1
+            elif number == 0 and head.origin == "build":
+                skipped["its verdict came from a build"] += 1
+            else:
+                basis = run.rejudgements.get(number, head)
+                yield Case(
+                    run.path,
+                    head.run_id,
+                    number,
+                    load(head.task),
+                    head.spec_level,
+                    design.verilog or "",
+                    design.verdict,
+                    design.label,
+                    _basis(basis.task_hash, basis.tools, basis.tecpatl_version),
+                )
+
+
+def _basis(task_hash: str, tools: Mapping[str, str], tecpatl: str) -> dict[str, str]:
+    return {TASK_HASH: task_hash, **tools, "tecpatl": tecpatl}
+
+
+def _judge(case: Case) -> Rejudgement:
+    judgement = judge(case.task, case.verilog, spec_level=case.spec_level).to_json()
+    return Rejudgement(
+        schema_version=1,
+        run_id=case.run_id,
+        attempt=case.attempt,
+        time=now(),
+        task=case.task.name,
+        task_hash=case.task.content_hash,
+        tools=tool_versions(),
+        tecpatl_version=__version__,
+        previous_verdict=case.verdict,
+        previous_label=case.label,
+        verdict=judgement["verdict"],
+        label=judgement["label"],
+        feedback=judgement["feedback"],
+        gates=tuple(judgement["gates"]),
+    )

@@ -1,0 +1,153 @@
+"""Any model behind an HTTP API, through litellm."""
+
+import hashlib
+import json
+import re
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from itertools import count
+from typing import Any
+
+from tecpatl.models.protocol import Message, ModelSettings, ProviderError, Reply
+from tecpatl.models.providers import OLLAMA, Route, load_litellm
+from tecpatl.models.retry import wait_or_give_up
+
+_PROMPT_TOKENS_FOR_OLLAMA = 8192
+# The parts of a request that are not parameters, in each provider's words.
+_NOT_PARAMETERS = {"model", "messages", "system", "contents", "system_instruction"}
+_NOT_PARAMETERS |= {"input", "instructions", "prompt", "stream"}
+
+
+class ApiModel:
+    scripted = False
+
+    def __init__(
+        self,
+        name: str,
+        route: Route,
+        settings: ModelSettings,
+        *,
+        identity: Mapping[str, str] | None = None,
+        client: object = None,
+    ) -> None:
+        # Some servers name a model by the path of its weights.
+        self.name = re.sub(r"//.*/(?=.)", "/", name)
+        self.provider = route.provider
+        if settings.api_base:
+            self.provider += "-" + hashlib.sha256(settings.api_base.encode()).hexdigest()[:6]
+        self.billed = route.billed
+        self.identity: Mapping[str, str] = {**(identity or {}), "litellm": version("litellm")}
+        self._route = route
+        self._own_price = settings.price
+        self._options = _options(route, settings) | ({"client": client} if client else {})
+        self._not_before = 0.0
+        """Shared by all threads: a provider that asks one to wait is asking them all."""
+
+    def worst_case_usd(self, messages: Sequence[Message]) -> float | None:
+        if not self.billed:
+            return 0.0
+        if self._route.price is None:
+            return None
+        # No token is shorter than a byte, and a chat template adds a few to each message.
+        prompt = sum(len(message.content.encode(errors="replace")) + 32 for message in messages)
+        return self._route.price.cost_usd(prompt, self._options["max_tokens"])
+
+    def complete(self, messages: Sequence[Message], *, seed: int | None) -> Reply:
+        for tries in count(1):
+            while (remaining := self._not_before - time.monotonic()) > 0:
+                time.sleep(remaining)
+            try:
+                return self._call(messages, seed)
+            except ProviderError:
+                raise
+            except Exception as error:  # litellm's exceptions share no base class.
+                wait = wait_or_give_up(error, tries, self.name, self._route.key)
+            if wait >= 5:
+                print(f"{self.name} is busy. Trying again in {wait:.0f} s.", file=sys.stderr)
+            self._not_before = max(self._not_before, time.monotonic() + wait)
+        raise AssertionError
+
+    def _call(self, messages: Sequence[Message], seed: int | None) -> Reply:
+        litellm = load_litellm()
+        sent: dict[str, object] = {}
+
+        def note_request(details: dict[str, Any]) -> None:
+            if details.get("log_event_type") == "pre_api_call":
+                sent.update(_parameters(details["additional_args"]["complete_input_dict"]))
+
+        started = time.monotonic()
+        response = litellm.completion(
+            messages=[asdict(message) for message in messages],
+            # Gemini takes a signed 32-bit seed, and to Ollama a negative one means none.
+            seed=None if seed is None else seed % 2**31,
+            logger_fn=note_request,
+            **self._options,
+        )
+        choice, usage = response.choices[0], response.usage
+        # litellm reports zeros for a server that did not count.
+        counted = bool(usage.prompt_tokens or usage.completion_tokens)
+        if choice.finish_reason == "content_filter" and not choice.message.content:
+            raise ProviderError(f"{self.name} withheld its reply (content filter). Try again.")
+        if usage.prompt_tokens >= self._options.get("num_ctx", float("inf")):
+            raise ProviderError(
+                f"{self.name} has no room for the prompt: Ollama cut it to "
+                f"{usage.prompt_tokens} tokens.\nRaise --max-tokens, which widens the context."
+            )
+        return Reply(
+            choice.message.content or "",
+            reasoning=getattr(choice.message, "reasoning_content", None) or None,
+            truncated=choice.finish_reason == "length",
+            prompt_tokens=usage.prompt_tokens if counted else None,
+            completion_tokens=usage.completion_tokens if counted else None,
+            cost_usd=self._cost(response) if counted else None,
+            billed=self.billed,
+            parameters=sent,
+            seconds=time.monotonic() - started,
+        )
+
+    def _cost(self, response: Any) -> float | None:
+        """litellm's own figure knows of cached tokens, and of providers that state a cost."""
+        if not self._own_price and (cost := response._hidden_params.get("response_cost")):
+            return float(cost)
+        price, usage = self._route.price, response.usage
+        return price.cost_usd(usage.prompt_tokens, usage.completion_tokens) if price else None
+
+
+def _options(route: Route, settings: ModelSettings) -> dict[str, Any]:
+    is_ollama = route.provider == OLLAMA
+    options: dict[str, Any] = {
+        "model": f"{route.provider}/{route.model}",
+        "api_base": route.api_base,
+        "api_key": route.key,
+        "temperature": settings.temperature,
+        "max_tokens": settings.max_tokens or _default_max_tokens(route, settings),
+        "reasoning_effort": settings.reasoning_effort,
+        "timeout": settings.timeout_seconds or (3600 if is_ollama or not route.billed else 600),
+        "drop_params": True,
+        # The client's own retries ignore what we know: see retry.py.
+        "max_retries": 0,
+    }
+    if is_ollama:
+        options["num_ctx"] = _PROMPT_TOKENS_FOR_OLLAMA + options["max_tokens"]
+        # Otherwise Ollama drops part of a long prompt without a word, before or as it replies.
+        options["extra_body"] = {"truncate": False, "shift": False}
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _default_max_tokens(route: Route, settings: ModelSettings) -> int | None:
+    """A priced call needs a bound. An unknown server may refuse one that is past its context."""
+    if route.provider == OLLAMA:
+        return 8192
+    if not (route.billed and route.price):
+        return None
+    wanted = 16384 if settings.reasoning_effort in (None, "none") else 32768
+    return min(wanted, route.longest_reply or wanted)
+
+
+def _parameters(request: str | bytes | dict[str, Any]) -> dict[str, object]:
+    body = json.loads(request if isinstance(request, str | bytes) else json.dumps(request))
+    body |= body.pop("extra_body", None) or {}
+    return {name: value for name, value in body.items() if name not in _NOT_PARAMETERS}

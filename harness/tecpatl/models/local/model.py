@@ -1,0 +1,30 @@
+"""Open a model under `local/`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from tecpatl.models.api import ApiModel
+from tecpatl.models.local.names import MAX_TOKENS, TEMPERATURE, LocalName
+from tecpatl.models.local.server import ollama_server
+from tecpatl.models.local.weights import provide
+from tecpatl.models.protocol import Model, ModelSettings, Price
+from tecpatl.models.providers import OLLAMA, Route, load_litellm
+
+
+@contextmanager
+def open_local(model: LocalName, settings: ModelSettings) -> Iterator[Model]:
+    with ollama_server() as server:
+        identity = {"ollama": server.version(), "digest": provide(server, model)}
+        if weights := model.built_in:
+            identity |= {"weights": f"{weights.repository}@{weights.revision}", "format": "Q8_0"}
+            settings = replace(
+                settings,
+                temperature=TEMPERATURE if settings.temperature is None else settings.temperature,
+                max_tokens=settings.max_tokens or MAX_TOKENS,
+                # Their templates have thinking off, and Ollama would refuse the call.
+                reasoning_effort=None,
+            )
+        route = Route(OLLAMA, model.ollama_name, server.address, price=Price(0, 0))
+        client = load_litellm().HTTPHandler(client=server.http)
+        yield ApiModel(model.name, route, settings, identity=identity, client=client)

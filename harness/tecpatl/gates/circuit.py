@@ -28,6 +28,10 @@ class Cell:
         return bool(_STORAGE.search(self.type))
 
     @property
+    def is_buffer(self) -> bool:
+        return self.type in ("$_BUF_", "$buf")
+
+    @property
     def is_latch(self) -> bool:
         return "dlatch" in self.type.lower()
 

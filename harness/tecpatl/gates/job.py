@@ -15,3 +15,8 @@ class Job:
     limits: Limits
     keep: Path | None = None
     """Where gates leave their files for a person to look at."""
+
+    @property
+    def unit(self) -> str:
+        """What the tools read: the design, then the task's given modules."""
+        return self.task.with_given(self.source)

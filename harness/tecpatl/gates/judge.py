@@ -11,7 +11,7 @@ from tecpatl.gates import lint, netlist, sim, synth
 from tecpatl.gates.feedback import feedback
 from tecpatl.gates.formal import gate as formal
 from tecpatl.gates.job import Job
-from tecpatl.gates.result import GateResult, Judgement, Label, Status, Verdict
+from tecpatl.gates.result import Finding, GateResult, Judgement, Label, Status, Verdict
 from tecpatl.tasks.task import FULL, Task
 from tecpatl.tools.eda import toolchain
 from tecpatl.tools.limits import Limits
@@ -89,7 +89,15 @@ def _run(job: Job, chosen: set[str]) -> Iterator[GateResult]:
             result = replace(result, proof=replace(result.proof, testbench_hole=hole))
         if result.label:
             stop = f"stopped at {name}"
-        yield replace(result, seconds=round(time.monotonic() - started, 3))
+        findings = tuple(_in_design(finding, job) for finding in result.findings)
+        yield replace(result, findings=findings, seconds=round(time.monotonic() - started, 3))
+
+
+def _in_design(finding: Finding, job: Job) -> Finding:
+    """A line past the design's end is in a given module, which its reader numbers otherwise."""
+    if finding.line and finding.line > job.source.count("\n") + 1:
+        return replace(finding, line=None, column=None)
+    return finding
 
 
 def _verdict(deciding: GateResult | None) -> Verdict:

@@ -1,6 +1,7 @@
 """The lint gate: is it a legal design with the right ports, and safe to run?"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tecpatl.gates.job import Job
 from tecpatl.gates.result import Finding, GateResult, Label, Status
@@ -10,12 +11,16 @@ from tecpatl.tasks.task import Task
 SYNTH_KINDS = ("implicit_declaration", "width_mismatch")
 """slang finds these, but they are legal Verilog, so the synth gate reports them."""
 
-_LABELS = {"syntax": Label.SYNTAX_ERROR, "interface": Label.INTERFACE_MISMATCH}
+_LABELS = {
+    "syntax": Label.SYNTAX_ERROR,
+    "interface": Label.INTERFACE_MISMATCH,
+    "given_unused": Label.INTERFACE_MISMATCH,
+}
 _PRECEDENCE = (Label.FORBIDDEN_CONSTRUCT, Label.SYNTAX_ERROR, Label.INTERFACE_MISMATCH)
 
 
 def check(job: Job) -> GateResult:
-    parsed = parse(job.source, job.task.module, job.limits)
+    parsed = _parse(job)
     findings = [finding for finding in parsed.findings if finding.kind not in SYNTH_KINDS]
     findings += _interface(job.task, parsed)
     labels = {
@@ -25,6 +30,26 @@ def check(job: Job) -> GateResult:
     }
     label = min(labels, key=_PRECEDENCE.index, default=None)
     return GateResult("lint", Status.FAIL if label else Status.PASS, label, findings=(*findings,))
+
+
+def _parse(job: Job) -> Parsed:
+    """Alone first, so that a missing `endmodule` is not blamed on a given module after it."""
+    alone = parse(job.source, job.task.module, job.limits)
+    if not job.task.given or alone.ports is None:
+        return alone
+    if repeated := [name for name in job.task.given if name in alone.modules]:
+        problem = "is given, and may not be defined again: remove it, and keep its instance"
+        findings = [Finding("given_redefined", f"module {name} {problem}") for name in repeated]
+        return replace(alone, findings=tuple(findings))
+    parsed = parse(job.unit, job.task.module, job.limits)
+    if any(f.severity == "error" and f.kind not in SYNTH_KINDS for f in parsed.findings):
+        return parsed
+    unused = [
+        Finding("given_unused", f"the given module {name} must be instantiated")
+        for name in job.task.given
+        if name not in parsed.instantiated
+    ]
+    return replace(parsed, findings=(*parsed.findings, *unused))
 
 
 def _interface(task: Task, parsed: Parsed) -> Iterator[Finding]:

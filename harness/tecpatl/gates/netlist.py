@@ -14,7 +14,7 @@ from tecpatl.tools.process import scratch_folder
 
 def check(job: Job) -> GateResult:
     top = job.task.module
-    design = elaborate(job.source, top, job.limits)
+    design = elaborate(job.unit, top, job.limits)
     netlist = design if isinstance(design, Refusal) else synthesise(design.rtlil, top, job.limits)
     if isinstance(netlist, Refusal):
         return refused("netlist", job, netlist)

@@ -10,6 +10,7 @@ from tecpatl.gates.simulator.icarus import compile_design
 from tecpatl.gates.simulator.keep import keep_simulation
 from tecpatl.gates.simulator.testbench import Simulation, run_testbench
 from tecpatl.gates.slang.client import parse
+from tecpatl.gates.synth import check_structure
 from tecpatl.gates.yosys import Refusal, read_design
 from tecpatl.tasks.task import Task
 from tecpatl.tools.limits import Limits
@@ -29,6 +30,8 @@ def check(job: Job) -> GateResult:
             simulate_reference(job.task, job.limits)  # a broken tool refuses that too
             return GateResult("sim", Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT, compiled)
         simulation = run_testbench(job.task, folder, job.limits)
+    if simulation.exceeded and not compiled.lowered:
+        compiled, simulation = _retry_lowered(job) or (compiled, simulation)
     keep_simulation(job, "sim", compiled.verilog)
     left_open = job.task.ambiguity.get(job.spec_level, ())
     only_open = all(test.name in left_open for test in simulation.failures)
@@ -36,13 +39,29 @@ def check(job: Job) -> GateResult:
     return replace(conclude("sim", job, simulation, label), lowered=compiled.lowered)
 
 
+def _retry_lowered(job: Job) -> tuple[Compiled, Simulation] | None:
+    """Icarus lets two right always blocks wake each other for ever with their default values.
+
+    Lowered logic has no such glitches. A loop that really never ends cannot be lowered.
+    """
+    top = job.task.module
+    design = read_design(job.source, top, job.limits, lowered=True)
+    if isinstance(design, Refusal) or check_structure(job):
+        return None
+    assert design.lowered is not None
+    with scratch_folder() as folder:
+        if compile_design(folder, {"design.v": design.lowered}, [top], job.limits):
+            return None
+        return Compiled(design.lowered, lowered=True), run_testbench(job.task, folder, job.limits)
+
+
 def compile_rtl(job: Job, folder: Path) -> Compiled | str:
     """Compile the design into `folder`, lowered if Icarus refuses it. Else, say why not."""
     top = job.task.module
-    verilog = parse(job.source, top, job.limits).for_simulation
+    verilog = parse(job.unit, top, job.limits).for_simulation
     if (errors := compile_design(folder, {"design.v": verilog}, [top], job.limits)) is None:
         return Compiled(verilog, lowered=False)
-    design = read_design(job.source, top, job.limits, lowered=True)
+    design = read_design(job.unit, top, job.limits, lowered=True)
     if isinstance(design, Refusal):
         return (
             f"Icarus cannot compile it: {errors.splitlines()[0]}\nNor can Yosys: {design.message}"

@@ -24,23 +24,23 @@ class Netlist:
 
 def check_structure(job: Job) -> GateResult | None:
     """The quick part, which runs ahead of `sim`: a loop would hang it, two drivers give x."""
-    design = elaborate(job.source, job.task.module, job.limits)
+    design = elaborate(job.unit, job.task.module, job.limits)
     if isinstance(design, Refusal):
         return None
-    findings = _conflicts(design.circuit) or _loops(job, design)
+    findings = _conflicts(job, design.circuit) or _loops(job, design)
     return _result(findings, design) if findings else None
 
 
 def check(job: Job) -> GateResult:
     if broken := check_structure(job):
         return broken
-    design = elaborate(job.source, job.task.module, job.limits)
+    design = elaborate(job.unit, job.task.module, job.limits)
     if isinstance(design, Refusal):
         return refused("synth", job, design)
     netlist = synthesise(design.rtlil, job.task.module, job.limits)
     if isinstance(netlist, Refusal):
         return refused("synth", job, netlist)
-    parsed = parse(job.source, job.task.module, job.limits)
+    parsed = parse(job.unit, job.task.module, job.limits)
     findings = [finding for finding in parsed.findings if finding.kind in SYNTH_KINDS]
     cells = Counter(cell.type.strip("$_") for cell in netlist.circuit.cells)
     return _result([*findings, *_latches(netlist.circuit)], design, dict(sorted(cells.items())))
@@ -55,7 +55,7 @@ def synthesise(rtlil: str, top: str, limits: Limits) -> Netlist | Refusal:
 
 
 def elaborate_reference(job: Job) -> Elaborated:
-    reference = elaborate(job.task.reference, job.task.module, job.limits)
+    reference = elaborate(job.task.with_given(job.task.reference), job.task.module, job.limits)
     if isinstance(reference, Refusal):
         raise HarnessError(f"Yosys refuses the reference of {job.task.name}: {reference.message}")
     return reference
@@ -91,11 +91,12 @@ def _result(
     )
 
 
-def _conflicts(circuit: Circuit) -> list[Finding]:
+def _conflicts(job: Job, circuit: Circuit) -> list[Finding]:
     findings = []
     for bit in circuit.conflicts():
         name, declared = _named(circuit, [bit])
         lines = sorted({line for line in _driving_lines(circuit, bit) if line})
+        lines = lines if len(lines) > 1 else _source_lines(job, name)
         where = f" (lines {', '.join(map(str, lines))})" if len(lines) > 1 else ""
         message = (
             f"{name} is an input, but the design drives it too"
@@ -110,8 +111,14 @@ def _conflicts(circuit: Circuit) -> list[Finding]:
 def _driving_lines(circuit: Circuit, bit: Bit) -> Iterable[int | None]:
     """An assignment's buffer has no line of its own, but the logic in front of it has."""
     for cell in circuit.drivers[bit]:
-        source = circuit.drivers.get(cell.inputs[0], []) if cell.type == "$_BUF_" else []
-        yield cell.line or next((c.line for c in source), None)
+        source = circuit.drivers.get(cell.inputs[0], []) if cell.is_buffer else []
+        yield cell.line or next((c.line for c in source if not c.is_storage), None)
+
+
+def _source_lines(job: Job, signal: str) -> list[int]:
+    """Where Yosys has no line: those that drive any part of the signal."""
+    lines = parse(job.source, job.task.module, job.limits).driving_lines
+    return sorted(set(lines.get(signal) or lines.get(signal.rpartition("[")[0], ())))
 
 
 def _loops(job: Job, design: Elaborated) -> list[Finding]:
@@ -129,6 +136,7 @@ def _loops(job: Job, design: Elaborated) -> list[Finding]:
     through = f" through {', '.join(sorted(others))}" if others else ""
     message = f"{name} depends on itself{through}, with no flip-flop in between"
     lines = [cell.line for bit in loop for cell in circuit.drivers[bit] if cell.line]
+    lines = lines or _source_lines(job, name)
     return [Finding("combinational_loop", message, line=min(lines, default=declared), signal=name)]
 
 

@@ -12,6 +12,8 @@ from tecpatl.tools.eda import toolchain
 from tecpatl.tools.limits import Limits
 from tecpatl.tools.process import run, scratch_folder
 
+_ERROR = re.compile(r"^(?:\S+: )?(?:ERROR|error): .*$", re.M)
+
 
 @dataclass(frozen=True)
 class YosysRun:
@@ -35,7 +37,7 @@ def run_script(
         if completed.exceeded:
             return YosysRun({}, f"Yosys needs more than {completed.exceeded}", completed.exceeded)
         files = {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
-    errors = re.findall(r"^.*\berror\b.*$", completed.output, re.I | re.M)
+    errors = _ERROR.findall(completed.output)
     error = errors[0] if errors else f"Yosys crashed (status {completed.status})"
     return YosysRun(files, None if completed.ok else error, None)
 
@@ -78,9 +80,17 @@ def read_design(source: str, top: str, limits: Limits, *, lowered: bool) -> Elab
         implicit_nets=any(f.kind == "implicit_declaration" for f in parsed.findings),
     )
     if result.error:
-        return Refusal(result.error, bool(result.exceeded), "understood.txt" in result.files)
+        return Refusal(_explained(result), bool(result.exceeded), "understood.txt" in result.files)
     return Elaborated(
         result.text("elaborated.il"),
         Circuit(result.text("structure.json"), top),
         result.text("lowered.v") if lowered else None,
     )
+
+
+def _explained(result: YosysRun) -> str:
+    """Yosys's own last words seldom say where. Its log of the step that failed does."""
+    log = result.files.get("reading.log", b"").decode(errors="replace")
+    error = next(iter(_ERROR.findall(log)), None) or str(result.error)
+    blocks = re.findall(r"\$proc\$(design\.v:\d+)", log)
+    return f"{blocks[-1]}: {error}" if blocks and "design.v:" not in error else error

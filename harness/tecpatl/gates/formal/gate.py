@@ -17,7 +17,7 @@ def check(job: Job) -> GateResult:
     formal = job.task.formal
     if formal.skip:
         return GateResult("formal", Status.SKIPPED, reason=formal.skip)
-    design = elaborate(job.source, job.task.module, job.limits)
+    design = elaborate(job.unit, job.task.module, job.limits)
     if isinstance(design, Refusal):
         return refused("formal", job, design)
     result = _prove(job, design, FULL)

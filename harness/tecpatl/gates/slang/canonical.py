@@ -19,6 +19,8 @@ _PLAIN = {
     TokenKind.AlwaysLatchKeyword: "always @*",
     TokenKind.AlwaysFFKeyword: "always",
 }
+# Legal names, but keywords to Icarus. No design may use the prefix that they get.
+_ICARUS_KEYWORDS = ("bool", "wone", "wreal")
 
 
 def print_design(root: Any, tokens: list[Any], found: Findings, escape: bool) -> tuple[str, str]:
@@ -43,7 +45,9 @@ def print_design(root: Any, tokens: list[Any], found: Findings, escape: bool) ->
         breaks = max(0, found.line(location) - line)
         gap = "\n" * breaks or ("" if end is not None and location == end else " ")
         line, end = line + breaks, token.range.end
-        if escape and token.kind == TokenKind.Identifier:
+        if token.kind == TokenKind.Identifier and token.valueText in _ICARUS_KEYWORDS:
+            text = f"tecpatl_{token.valueText}"
+        elif escape and token.kind == TokenKind.Identifier:
             text = f"\\{token.valueText} "
         simulation.append(gap + text)
         synthesis.append(gap + _PLAIN.get(token.kind, text))

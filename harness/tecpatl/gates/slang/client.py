@@ -2,7 +2,8 @@
 
 import json
 import sys
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from tecpatl.errors import HarnessError
@@ -33,6 +34,10 @@ class Parsed:
     """The design's tokens on their own lines, with no macro, comment, directive or attribute."""
     for_synthesis: str = ""
     """The same tokens, with `always_comb` and its kin spelled as plain `always`."""
+    driving_lines: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """For each signal, by its name in the flat design: the lines of all that drives it."""
+    instantiated: tuple[str, ...] = ()
+    """The modules that have an instance under the top. A nested definition does not count."""
 
 
 @lru_cache(maxsize=64)
@@ -61,4 +66,6 @@ def parse(source: str, top: str, limits: Limits) -> Parsed:
         ports=None if report["ports"] is None else tuple(Port(**p) for p in report["ports"]),
         for_simulation=report["for_simulation"],
         for_synthesis=report["for_synthesis"],
+        driving_lines=report["driving_lines"],
+        instantiated=tuple(report.get("instantiated", ())),
     )

@@ -12,9 +12,13 @@ from tecpatl.gates.slang.size import too_large
 
 # The standard forbids these, though slang's library only warns.
 _ILLEGAL = {"Redefinition", "RedefinitionDifferentType", "DuplicateDefinition"}
-_TOO_LARGE = re.compile(r"Max\w+Exceeded|ObjectTooLarge|ParseTreeTooDeep|PackedTypeTooLarge")
+_TOO_LARGE = re.compile(r"Max\w+Exceeded|ConstEvalExceededMax\w+|(Object|PackedType)TooLarge|ParseTreeTooDeep")
 _UNRESOLVED = {"UndeclaredIdentifier", "TypoIdentifier", "CouldNotResolveHierarchicalPath"}
 _RESIZED_PORT = {"PortWidthTruncate", "PortWidthExpand", "ConstantConversion"}
+_COMPARISONS = [
+    getattr(SyntaxKind, f"{name}Expression")
+    for name in ("Equality", "Inequality", "LessThan", "LessThanEqual", "GreaterThan", "GreaterThanEqual")
+]
 # Often the cause of a failure, so worth showing beside one.
 _WARNINGS = {
     "WidthTruncate": "truncation",
@@ -42,7 +46,7 @@ def sort_diagnostics(diagnostics: Any, root: Any, top: Any, found: Findings) -> 
             found.add("syntax", message, at)
         elif code == "VectorLiteralOverflow":
             target = _target_of_literal(root, at, found)
-            where = f", in the value of {target}" if target else ""
+            where = f", in a value for {target}" if target else ""
             found.add("width_mismatch", message + where, at, signal=target)
         elif code in _RESIZED_PORT and (port := _port_at(connections, at, found)):
             name, width = port
@@ -65,9 +69,22 @@ def _port_at(
     connections: list[tuple[Any, Any]], at: Any, found: Findings
 ) -> tuple[str, int] | None:
     for instance, connection in connections:
-        if _within(connection.expression.sourceRange, at, found):
+        # slang words a resized argument of a function inside the connection in the same way.
+        if _within(connection.expression.sourceRange, at, found) and _resized(connection):
             return f"{instance.name}.{connection.port.name}", connection.port.type.bitWidth
     return None
+
+
+def _resized(connection: Any) -> bool:
+    """The connection's outermost conversions, which slang adds, change its width."""
+    expression = connection.expression
+    if expression.kind == ast.ExpressionKind.Assignment:
+        expression = expression.right
+    widths = {expression.type.bitWidth}
+    while expression.kind == ast.ExpressionKind.Conversion and expression.isImplicit:
+        expression = expression.operand
+        widths.add(expression.type.bitWidth)
+    return len(widths) > 1 or expression.kind != ast.ExpressionKind.Call
 
 
 def _fits(constant: Any, width: int) -> bool:
@@ -76,7 +93,7 @@ def _fits(constant: Any, width: int) -> bool:
 
 
 def _target_of_literal(root: Any, at: Any, found: Findings) -> str | None:
-    """The signal, parameter or port that gets the value of the literal at this place."""
+    """The signal, parameter or port that gets the literal at this place, or is compared with it."""
     for literal in collect(root, SyntaxKind.IntegerVectorExpression):
         if _within(literal.sourceRange, at, found):
             node = literal
@@ -85,6 +102,10 @@ def _target_of_literal(root: Any, at: Any, found: Findings) -> str | None:
                     return str(node.name.valueText)
                 if node.kind.name.endswith("AssignmentExpression"):
                     return str(node.left.getFirstToken().valueText)
+                if node.kind in _COMPARISONS and node.left.kind == SyntaxKind.IdentifierName:
+                    return str(node.left.identifier.valueText)
+                if node.kind == SyntaxKind.CaseStatement:
+                    return str(node.expr).strip()
     return None
 
 

@@ -25,9 +25,13 @@ class Findings:
     def place(self, location: Any) -> tuple[int | None, int | None]:
         if not location or location.offset > 1 << 30:  # slang's "no location"
             return None, None
-        offset = min(self.offset(location), len(self._text.rstrip()))
+        return self.place_at(self.offset(location))
+
+    def place_at(self, offset: int) -> tuple[int, int]:
+        offset = max(0, min(offset, len(self._text.rstrip())))
         line = bisect_right(self._line_starts, offset)
-        return line, len(self._text[self._line_starts[line - 1] : offset].decode()) + 1
+        in_front = self._text[self._line_starts[line - 1] : offset]
+        return line, len(in_front.decode(errors="ignore")) + 1
 
     def add(
         self,

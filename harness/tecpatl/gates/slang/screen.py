@@ -9,6 +9,7 @@ from typing import Any
 from pyslang.parsing import Token, TokenKind, TriviaKind
 from pyslang.syntax import SyntaxKind
 
+from tecpatl.gates.result import Finding
 from tecpatl.gates.slang.findings import Findings
 
 PURE_FUNCTIONS = frozenset(
@@ -25,9 +26,10 @@ TOOL_MACROS = re.compile(
     r"|XILINX_SIMULATOR|ALTERA_RESERVED_QIS|__ICARUS\w*__|__slang\w*__|__pnr__|__\w+lane__"
 )
 
+# The whole comment: a sentence that only begins like a pragma is none.
 _PRAGMA_COMMENT = re.compile(
-    r"/[/*]\s*(?:synopsys|synthesis|pragma|cadence)\s+"
-    r"(translate_off|synthesis_off|full_case|parallel_case)\b"
+    r"/[/*]\s*(?:synopsys|synthesis|pragma|cadence)"
+    r"(?:\s+(translate_off|synthesis_off|full_case|parallel_case))+\s*(?:\*/|//.*)?"
 )
 _ATTRIBUTES = frozenset(
     """full_case parallel_case blackbox whitebox nolatches nosync gclk anyconst anyseq allconst
@@ -85,11 +87,11 @@ def screen_directives(tokens: list[Any], found: Findings) -> None:
                 _directive(item.syntax(), found)
                 screen_directives(tokens_of(item.syntax()), found)
             elif item.kind in (TriviaKind.LineComment, TriviaKind.BlockComment) and (
-                pragma := _PRAGMA_COMMENT.match(item.getRawText())
+                pragma := _PRAGMA_COMMENT.fullmatch(item.getRawText())
             ):
                 length = sum(len(rest.getRawText().encode()) for rest in trivia[index:])
-                start = token.location - min(length, token.location.offset)
-                found.add(_DIFFERS, _only_synthesis_obeys(pragma[1]), start)
+                place = found.place_at(found.offset(token.location) - length)
+                found.keep(Finding(_DIFFERS, _only_synthesis_obeys(pragma[1]), "error", *place))
 
 
 def screen_syntax(root: Any, tokens: list[Any], found: Findings) -> None:

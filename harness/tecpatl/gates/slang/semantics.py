@@ -1,5 +1,6 @@
 """Checks that need the elaborated design: references, sensitivity lists, nets and size."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -33,6 +34,22 @@ def check_design(top: Any, found: Findings) -> None:
     for instance in collect(top, Kind.Instance):
         _check_references(instance, found)
     _check_sensitivity(top, found)
+    _check_calls(top, found)
+
+
+def driving_lines(top: Any, found: Findings) -> dict[str, list[int]]:
+    """Yosys keeps no line for a plain assignment, so a report of two drivers needs these."""
+    drivers = [(net, net.location) for net in collect(top, Kind.Net) if net.initializer]
+    for node in collect(top, Kind.ProceduralBlock, Kind.ContinuousAssign, Kind.PrimitiveInstance):
+        if getattr(node, "procedureKind", None) != ast.ProceduralBlockKind.Initial:
+            drivers += [(signal, node.location) for signal in set(_written(node))]
+    for instance in collect(top, Kind.Instance):
+        for expression in filter(None, (c.expression for c in instance.portConnections)):
+            drivers += [(signal, instance.location) for signal in _written(expression)]
+    lines = defaultdict(list)
+    for signal, location in drivers:
+        lines[signal.hierarchicalPath.partition(".")[2]].append(found.line(location))
+    return lines
 
 
 def _check_references(instance: Any, found: Findings) -> None:
@@ -66,13 +83,48 @@ def _check_sensitivity(top: Any, found: Findings) -> None:
             continue
         changing = _changing(top) if changing is None else changing
         covered = set(_written(block.body)).union(*(_signals(event.expr) for event in events))
-        missing = sorted({s.name for s in (_signals(block.body.stmt) & changing) - covered})
+        read = _signals(block.body.stmt) | _read_by_calls(block.body.stmt)
+        missing = sorted({s.name for s in (read & changing) - covered})
         if missing:
             message = (
                 f"the sensitivity list leaves out {', '.join(missing)}, so simulation and "
                 "synthesis would differ: use always @* for logic, or a clock edge for registers"
             )
             found.add("sim_synth_difference", message, timing.sourceRange.start, signal=missing[0])
+
+
+def _check_calls(top: Any, found: Findings) -> None:
+    """`assign` and `always @*` wake for a function's arguments, not for what else it reads."""
+    places = [node.assignment for node in collect(top, Kind.ContinuousAssign)]
+    places += [net.initializer for net in collect(top, Kind.Net) if net.initializer]
+    for block in collect(top, Kind.ProceduralBlock):
+        timing = getattr(block.body, "timing", None)
+        if timing and timing.kind == ast.TimingControlKind.ImplicitEvent:
+            places.append(block.body)
+    changing = None
+    for place in places:
+        if hidden := _read_by_calls(place) - _signals(place):
+            changing = _changing(top) if changing is None else changing
+            if missing := sorted({signal.name for signal in hidden & changing}):
+                message = (
+                    f"a function or task called here reads {', '.join(missing)}, which simulation "
+                    "would not wake for and synthesis would use: pass it as an argument"
+                )
+                at = place.sourceRange.start
+                found.add("sim_synth_difference", message, at, signal=missing[0])
+
+
+def _read_by_calls(node: Any) -> set[Any]:
+    """The signals that called functions and tasks read, other than their own."""
+    read, own, seen, pending = set(), set(), set(), [node]
+    while pending:
+        for call in collect(pending.pop(), Expression.Call):
+            if not call.isSystemCall and (routine := call.subroutine) not in seen:
+                seen.add(routine)
+                pending.append(routine.body)
+                read |= _signals(routine.body)
+                own.update(collect(routine, *_SIGNALS), _written(routine.body))
+    return read - own
 
 
 def _changing(top: Any) -> set[Any]:

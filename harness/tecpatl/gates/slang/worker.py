@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from pyslang import Bag, SourceManager, TimeScale, ast
-from pyslang.parsing import PreprocessorOptions
+from pyslang.parsing import PreprocessorOptions, Token
 from pyslang.syntax import SyntaxKind, SyntaxTree
 
+from tecpatl.gates.result import Finding
 from tecpatl.gates.slang.canonical import print_design
 from tecpatl.gates.slang.diagnostics import sort_diagnostics
 from tecpatl.gates.slang.findings import Findings
-from tecpatl.gates.slang.screen import screen_directives, screen_syntax, tokens_of
-from tecpatl.gates.slang.semantics import check_design
-from tecpatl.gates.slang.size import MAX_GENERATE_STEPS, MAX_TOKENS, too_large
+from tecpatl.gates.slang.screen import screen_directives, screen_syntax
+from tecpatl.gates.slang.semantics import check_design, driving_lines, collect
+from tecpatl.gates.slang.size import MAX_GENERATE_STEPS, MAX_OPERATOR_CHAIN, MAX_TOKENS, too_large
 from tecpatl.tools import forked
 
 _VERILOG_2005 = '`begin_keywords "1364-2005"\n'
@@ -28,6 +29,7 @@ def analyse(text: bytes, top_name: str) -> dict[str, Any]:
     found = Findings(text, sources)
     members = getattr(tree.root, "members", [])
     modules = [m.header.name.valueText for m in members if m.kind == SyntaxKind.ModuleDeclaration]
+    drivers: dict[str, list[int]] = {}
 
     def report(findings: Any, ports: Any = None, texts: tuple[str, str] = ("", "")) -> Any:
         return {
@@ -36,11 +38,12 @@ def analyse(text: bytes, top_name: str) -> dict[str, Any]:
             "ports": ports,
             "for_simulation": texts[0],
             "for_synthesis": texts[1],
+            "driving_lines": drivers,
         }
 
-    tokens = tokens_of(tree.root)
-    if len(tokens) > MAX_TOKENS:
-        return report([too_large(f"its macros expand to more than {MAX_TOKENS:,} tokens")])
+    tokens = _tokens(tree.root)
+    if isinstance(tokens, Finding):
+        return report([tokens])
     screen_directives(tokens, found)
     if includes := found.of_kind("include"):
         return report(includes)  # any other message could tell what files this machine has
@@ -66,8 +69,12 @@ def analyse(text: bytes, top_name: str) -> dict[str, Any]:
         return report(found.in_order())
     if not found.of_kind("syntax"):
         check_design(top, found)
+        drivers |= driving_lines(top, found)
     ports = [_port(port, found) for port in top.body.portList]
-    return report(found.in_order(), ports, print_design(tree.root, tokens, found, old_keywords))
+    texts = print_design(tree.root, tokens, found, old_keywords)
+    used = [instance.definition for instance in collect(top, ast.SymbolKind.Instance)]
+    names = {d.name for d in used if d.syntax.parent.kind == SyntaxKind.CompilationUnit}
+    return report(found.in_order(), ports, texts) | {"instantiated": sorted(names)}
 
 
 def _parse(text: bytes, sources: Any) -> tuple[Any, bool]:
@@ -82,6 +89,29 @@ def _parse(text: bytes, sources: Any) -> tuple[Any, bool]:
         if not _has_errors(older):
             return older, True
     return tree, False
+
+
+def _tokens(root: Any) -> list[Any] | Finding:
+    """Stops early: a long chain of operators is a tree deep enough to overflow slang's stack."""
+    tokens: list[Any] = []
+    descent = 0
+
+    def visit(item: Any) -> Any:
+        nonlocal descent
+        descent += 1
+        if isinstance(item, Token):
+            descent = 0
+            tokens.append(item)
+        if descent > MAX_OPERATOR_CHAIN or len(tokens) > MAX_TOKENS:
+            return ast.VisitAction.Interrupt
+        return ast.VisitAction.Advance
+
+    root.visit(visit)
+    if descent > MAX_OPERATOR_CHAIN:
+        return too_large(f"an expression chains more than {MAX_OPERATOR_CHAIN:,} operators")
+    if len(tokens) > MAX_TOKENS:
+        return too_large(f"it has more than {MAX_TOKENS:,} tokens once its macros are expanded")
+    return tokens
 
 
 def _has_errors(tree: Any) -> bool:
@@ -102,6 +132,11 @@ def _port(port: Any, found: Findings) -> dict[str, Any]:
 
 if __name__ == "__main__":
     forked.serve()
-    result = analyse(Path("design.v").read_bytes(), os.environ["TECPATL_TOP"])
+    try:
+        result = analyse(Path("design.v").read_bytes(), os.environ["TECPATL_TOP"])
+    except Exception as error:
+        # On a normal exit, slang's bindings would bury this under a list of their objects.
+        print(f"{type(error).__name__}: {error}", flush=True)
+        os._exit(1)
     Path("report.json").write_text(json.dumps(result))
     os._exit(0)  # tearing Python down takes longer than the job

@@ -129,4 +129,94 @@ class Rejudgement(Line, frozen=True, kw_only=True, tag="rejudgement"):
     gates: tuple[Gate, ...]
 
 
-Record = RunStart | Attempt | RunEnd | Rejudgement
+class Design(Struct, frozen=True, kw_only=True):
+    """What was sent to be built, and where it came from."""
+
+    task: str
+    task_hash: str
+    origin: str
+    """`trace`, `file` or `reference`. Only a design from a trace has a run and a model."""
+    run_id: str | None = None
+    attempt: Count | None = None
+    model: str | None = None
+    scripted: bool = False
+    sources_sha256: str
+    """Of the design together with the task's given modules."""
+    verilog: str
+
+
+class Corner(Struct, frozen=True, kw_only=True):
+    """Sign-off timing at one corner. Slack is null where it is unknown, or there is no path."""
+
+    setup_slack_ns: float | None
+    hold_slack_ns: float | None
+    setup_violations: Count | None
+    hold_violations: Count | None
+    setup_violations_between_registers: Count | None
+
+
+class FailingPaths(Struct, frozen=True, kw_only=True):
+    """The paths of one kind that miss timing at one corner."""
+
+    check: str
+    """`setup` or `hold`."""
+    corner: str
+    start: str
+    """A port's name, or `registers`. `end` is the same."""
+    end: str
+    count: Count
+    slack_ns: float
+
+
+class Checks(Struct, frozen=True, kw_only=True):
+    """The results of the precheck, or of the gate-level tests."""
+
+    passed: Count
+    skipped: Count
+    failed: dict[str, str]
+    """Each one's name and message."""
+
+
+class KeptFile(Struct, frozen=True, kw_only=True):
+    sha256: str
+    size: Count
+
+
+class Build(Line, frozen=True, kw_only=True, tag="build"):
+    """One run of Tiny Tapeout's GDS flow. A figure that the flow did not report is null."""
+
+    build_id: str
+    time: Time
+    design: Design | None
+    top_module: str | None
+    tiles: str | None
+    clock_period_ns: Amount | None
+    booth: bool | None
+    repository: str | None
+    commit: str | None
+    url: str | None
+    jobs: dict[str, str]
+    """`gds`, `precheck` and `gl_test`, each with GitHub's conclusion or `unknown`."""
+    verdict: str
+    """`PASS`, `TT_FAIL`, `ERROR`, or `UNDECIDED` where a job's result was not seen."""
+    label: str | None
+    reason: str | None
+    warnings: tuple[str, ...]
+    area_um2: Amount | None
+    """Standard cells, with taps and without filler. `cells` counts the same."""
+    cells: Count | None
+    utilisation: Amount | None
+    """`area_um2` over the core's area."""
+    setup_slack_ns: float | None
+    """The worst over all corners. It can be negative in a build that passed."""
+    hold_slack_ns: float | None
+    corners: dict[str, Corner]
+    failing_paths: tuple[FailingPaths, ...]
+    violations: dict[str, Count | None]
+    precheck: Checks | None
+    gate_level: Checks | None
+    versions: dict[str, str]
+    files: dict[str, KeptFile]
+
+
+Record = RunStart | Attempt | RunEnd | Rejudgement | Build

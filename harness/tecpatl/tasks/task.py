@@ -3,12 +3,14 @@
 import ast
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from tecpatl.errors import InputError
+from tecpatl.tasks import shuttle
 from tecpatl.tasks.files import field_error, read_document, read_text
 
 FULL = "full"
@@ -60,6 +62,9 @@ class Task:
     formal: Formal
     content_hash: str
     """Changes whenever anything that a prompt or a verdict reads from the folder changes."""
+    given: Mapping[str, str] = field(default_factory=dict)
+    """The source of each module in `given/`, by name. A design uses them, and defines none."""
+    tapeout: shuttle.Tapeout | None = None
 
     @property
     def spec_levels(self) -> tuple[str, ...]:
@@ -72,6 +77,10 @@ class Task:
             )
         return self.specs[level]
 
+    def with_given(self, source: str) -> str:
+        """All that the tools read. The design comes first, so that its lines keep their numbers."""
+        return "\n\n".join([source, *self.given.values()])
+
 
 def read_task(folder: Path) -> Task:
     folder = folder.resolve()
@@ -82,6 +91,8 @@ def read_task(folder: Path) -> Task:
     testbench = folder / f"test_{folder.name}.py"
     reference = read_text(folder / "reference.v")
     sources = {f.name: read_text(f) for f in sorted(folder.glob("*.py"))}
+    given = {f.stem: read_text(f) for f in sorted(folder.glob("given/*.v"))}
+    sources |= {f"given/{name}.v": text for name, text in given.items()}
     content = json.dumps([data, specs, reference, sources], sort_keys=True)
     task = Task(
         name=folder.name,
@@ -101,6 +112,8 @@ def read_task(folder: Path) -> Task:
         ambiguity={level: tuple(tests) for level, tests in data.get("ambiguity", {}).items()},
         formal=_formal(data.get("formal", {})),
         content_hash=hashlib.sha256(content.encode()).hexdigest()[:16],
+        given=given,
+        tapeout=shuttle.read_tapeout(data["tapeout"]) if "tapeout" in data else None,
     )
     _check_references(task, path, data.get("formal", {}))
     return task
@@ -152,6 +165,16 @@ def _check_references(task: Task, path: Path, formal: Mapping[str, Any]) -> None
         require("clock", task.clock, bits, "a one-bit input")
         bits.remove(task.clock)
         require("reset.port", task.reset.port, bits, "another one-bit input")
+    for name, text in task.given.items():
+        if not re.search(rf"\bmodule\s+{re.escape(name)}\b", text):
+            raise InputError(f"{task.folder}/given/{name}.v must define the module {name}.")
+    if task.tapeout:
+        require("tapeout.tiles", task.tapeout.tiles, list(shuttle.CORE_AREAS), "a tile size")
+        if not task.module.startswith(shuttle.PREFIX):
+            raise field_error(path, "module", f"with `tapeout`, it must begin {shuttle.PREFIX}")
+        for key, ports in [("inputs", shuttle.INPUTS), ("outputs", shuttle.OUTPUTS)]:
+            if getattr(task, key) != ports:
+                raise field_error(path, key, f"with `tapeout`, they must be {json.dumps(ports)}")
     other_levels = [level for level in task.specs if level != FULL]
     for level, tests in task.ambiguity.items():
         require("ambiguity", level, other_levels, "a level with a spec_LEVEL.md")

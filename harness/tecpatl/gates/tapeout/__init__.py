@@ -1,0 +1,1 @@
+"""Would the shuttle take this design? Three tiers answer: contract, area and build."""

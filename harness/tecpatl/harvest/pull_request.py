@@ -1,0 +1,44 @@
+"""Open a pull request on the repository that the workflow's variables name."""
+
+import os
+
+import httpx
+
+from tecpatl.errors import HarnessError
+from tecpatl.models.redaction import quote
+
+
+def open_pull_request(head: str, base: str, message: str) -> str:
+    """Returns its address. `head` is already pushed, so a failure here loses nothing."""
+
+    def failure(cause: str, cure: str = "Open it by hand.") -> HarnessError:
+        return HarnessError(
+            f"{base} refused the push, so the commit is on the branch {head}. "
+            f"No pull request was opened: {cause}\n{cure}"
+        )
+
+    token = os.environ.get("GITHUB_TOKEN", "").strip()
+    repository = os.environ.get("GITHUB_REPOSITORY")
+    if not (token and repository):
+        raise failure("that needs GITHUB_TOKEN and GITHUB_REPOSITORY.")
+    api = os.environ.get("GITHUB_API_URL", "https://api.github.com")
+    title, _, body = message.strip().partition("\n")
+    try:
+        response = httpx.post(
+            f"{api}/repos/{repository}/pulls",
+            headers={"Authorization": f"Bearer {token}", "Accept": "application/vnd.github+json"},
+            json={"title": title, "body": body.strip(), "head": head, "base": base},
+            timeout=60,
+        )
+    except httpx.HTTPError as error:
+        raise failure(quote(str(error), token)) from error
+    if response.status_code == httpx.codes.CREATED:
+        return str(response.json()["html_url"])
+    cause = f"GitHub answered {response.status_code}: {quote(response.text, token)}"
+    if response.status_code == httpx.codes.FORBIDDEN:
+        raise failure(
+            cause,
+            "Open it by hand. For the next time, give the job `pull-requests: write`, and under "
+            "Settings > Actions > General allow GitHub Actions to create pull requests.",
+        )
+    raise failure(cause)

@@ -1,12 +1,13 @@
 """Print for people or for programs. Text from models and designs stays text."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
+
+from tecpatl.inert import inert
 
 if TYPE_CHECKING:
     from tecpatl.gates.result import GateResult
@@ -18,13 +19,7 @@ jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(min=1), help="How many at once. Default: one per core."
 )
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOURS = {"pass": "green", "fail": "red", "error": "red", "undecided": "yellow"}
-
-
-def inert(text: str) -> str:
-    """Spell out the characters that a terminal would obey."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def say(text: str = "", *, colour: str | None = None, err: bool = False) -> None:

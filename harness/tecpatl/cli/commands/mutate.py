@@ -7,19 +7,29 @@ from tecpatl.cli.output import jobs_option, json_option, progress_bar, say, say_
 @click.argument("task", required=False)
 @click.option("--seed", type=int, help="Chooses the bits that are flipped. Default: the task's.")
 @click.option("--verbose", "-v", is_flag=True, help="Show the equivalent mutants too.")
+@click.option(
+    "--record",
+    is_flag=True,
+    help="Keep the result in ./strength, for `report`. With no TASK, measure only what is missing.",
+)
 @jobs_option
 @json_option
 def command(
-    task: str | None, seed: int | None, verbose: bool, jobs: int | None, as_json: bool
+    task: str | None, seed: int | None, verbose: bool, record: bool, jobs: int | None, as_json: bool
 ) -> None:
     """Measure the testbench of TASK, or of every task, with automatic mutants."""
+    from tecpatl.dataset.strength import read_strength, record_strength
     from tecpatl.mutation.strength import Fate, describe, measure
     from tecpatl.tasks.suite import load_task, load_tasks
 
     results = []
     for each in [load_task(task)] if task else load_tasks():
+        if record and not task and read_strength(each):
+            continue
         with progress_bar(each.name) as advance:
             results.append(measure(each, seed=seed, jobs=jobs, on_progress=advance))
+        if record:
+            say(f"Recorded in {record_strength(results[-1].to_json())}", err=True)
     if as_json:
         say_json(results[0].to_json() if task else [result.to_json() for result in results])
     else:

@@ -1,0 +1,46 @@
+from pathlib import Path
+
+import click
+
+from tecpatl.cli.output import json_option, say, say_json
+from tecpatl.cli.trace_options import DamageLog, traces_option, warn
+
+
+@click.command()
+@traces_option
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a table is stale.")
+@click.option(
+    "--site",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="_site",
+    show_default=True,
+    help="The folder to build the site in.",
+)
+@click.option("--no-site", is_flag=True, help="Rewrite the tables only.")
+@json_option
+def command(traces: list[Path], check: bool, site: Path, no_site: bool, as_json: bool) -> None:
+    """Rewrite the tables in README.md and docs/results.md, and build the site."""
+    from tecpatl.reports.report import END, README, START, Report, generated_files, rewrite, stale
+
+    damage = DamageLog()
+    report = Report.read(traces, damage, warn)
+    files = generated_files(report)
+    behind = stale(files)
+    if README.exists() and README not in files:
+        warn(f"{README} gets no table: it lacks the lines {START} and {END}.")
+    index = None
+    for path in [] if check else behind:
+        rewrite(path, files[path])
+    if as_json:
+        key = "stale" if check else "rewritten"
+        say_json(
+            {key: [*map(str, behind)], "site": index and str(index), "damage": damage.to_json()}
+        )
+    else:
+        for path in behind:
+            say(f"{path} is stale. Run: tecpatl report" if check else f"Rewrote {path}")
+        if not behind:
+            say("The tables are up to date.")
+        if index:
+            say(f"Site: {index}")
+    raise SystemExit(1 if check and behind else 0)

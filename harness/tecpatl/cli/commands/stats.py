@@ -1,0 +1,126 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tecpatl.cli.output import json_option, say, say_json
+from tecpatl.cli.trace_options import DamageLog, scripted_option, selected_runs, selection_options
+
+if TYPE_CHECKING:
+    from tecpatl.dataset.stats import Results, Spend
+    from tecpatl.reports.table import Table
+
+
+@click.command()
+@click.option(
+    "--by", type=click.Choice(["model", "task", "spec-level"]), default="model", show_default=True
+)
+@click.option(
+    "-k",
+    "--k",
+    type=click.IntRange(min=1),
+    help="The k of pass@k. Default: as many samples as there are, up to 5.",
+)
+@selection_options
+@scripted_option
+@json_option
+def command(by: str, k: int | None, include_scripted: bool, as_json: bool, **wanted: Any) -> None:
+    """Show pass rates, repair rates and costs."""
+    from tecpatl.dataset.outcome import outcome_of
+    from tecpatl.dataset.records import now
+    from tecpatl.dataset.stats import Results
+
+    damage = DamageLog()
+    runs = selected_runs(damage, **wanted)
+    results = Results(outcome_of(run, include_scripted=include_scripted) for run in runs)
+    by, today = by.replace("-", "_"), now()[:10]
+    if as_json:
+        figures = _as_json(results, by, k, today)
+        say_json({**figures, "includes_scripted": include_scripted, "damage": damage.to_json()})
+    else:
+        _print(results, by, k, today)
+        if include_scripted:
+            say("Scripted runs are counted here. They measure no model.")
+
+
+def _as_json(results: "Results", by: str, k: int | None, today: str) -> dict[str, object]:
+    from dataclasses import asdict
+
+    used, scores = results.scores(by, k)
+    shared = None
+    if by != "task":
+        comparison = results.compare(by, k)
+        shared = {
+            "k": comparison.k,
+            "tasks": comparison.tasks,
+            "rows": [{"rank": comparison.ranks[s.name], **asdict(s)} for s in comparison.scores],
+            "unranked": comparison.unranked,
+        }
+    return {
+        "by": by,
+        "k": used,
+        "runs": len(results.scored),
+        "verified": sum(score.verified for score in scores),
+        "rows": [*map(asdict, scores)],
+        "shared": shared,
+        "repairs": [*map(asdict, results.repair_rates())],
+        "other_origins": [
+            {"origin": origin, "model": s.name}
+            | {key: asdict(s)[key] for key in ("runs", "verified", "pass_after_repair", "cost_usd")}
+            for origin, s in results.other_origins()
+        ],
+        "task_hashes": results.versions,
+        "older_versions": [
+            {"task": task, "task_hash": task_hash, "runs": runs}
+            for (task, task_hash), runs in results.older_versions.items()
+        ],
+        "left_out": results.left_out,
+        "spend": {"total": asdict(results.spend()), "today": asdict(results.spend(today))},
+    }
+
+
+def _print(results: "Results", by: str, k: int | None, today: str) -> None:
+    from tecpatl.dataset.outcome import LeftOut
+    from tecpatl.reports import tables
+
+    if by == "task":
+        shown = [tables.tasks(results, k)]
+    else:
+        comparison = results.compare(by, k)
+        shown = [(tables.leaderboard if by == "model" else tables.spec_levels)(comparison)]
+        if sum(score.runs for score in comparison.scores) < len(results.scored):
+            shown.append(tables.all_runs(results, by, k))
+    if not results.counted:
+        hint = " --include-scripted counts scripted ones." * bool(
+            results.left_out[LeftOut.SCRIPTED]
+        )
+        say(f"There are no runs to score.{hint}")
+    for table in [*shown, tables.repairs(results), tables.other_origins(results)]:
+        if table.rows:
+            _say_table(table)
+    if left_out := tables.left_out(results):
+        say(left_out)
+    for (task, task_hash), runs in results.older_versions.items():
+        say(f"  {runs:,} on {task}: see them with --task-hash {task_hash}")
+    say(f"Billed today (UTC): {_money(results.spend(today))}. In all: {_money(results.spend())}.")
+
+
+def _say_table(table: "Table") -> None:
+    from tabulate import tabulate
+
+    from tecpatl.inert import inert
+    from tecpatl.reports.table import text
+
+    rows = [[" ".join(inert(text(cell)).split()) for cell in row] for row in table.rows]
+    sides = ["left" if names else "right" for names in table.holds_names]
+    click.secho(table.title, bold=True)
+    say(tabulate(rows, table.columns, colalign=sides, disable_numparse=True))
+    for sentence in table.sentences:
+        say("".join(map(str, sentence)))
+    say()
+
+
+def _money(spend: "Spend") -> str:
+    from tecpatl.reports.table import count, dollars
+
+    unknown = spend.calls_of_unknown_cost
+    return dollars(spend.usd) + f", and {count(unknown, 'call')} of unknown cost" * bool(unknown)

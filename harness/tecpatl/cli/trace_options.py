@@ -1,0 +1,67 @@
+"""The options of the commands that read traces."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from tecpatl.cli.output import say
+
+if TYPE_CHECKING:
+    from tecpatl.dataset.reader import Damage
+    from tecpatl.dataset.run import Run
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _or_default(ctx: click.Context, param: click.Parameter, given: Sequence[Path]) -> list[Path]:
+    """A fresh checkout has no ./traces, and that is no error."""
+    return list(given) or [folder for folder in [Path("traces")] if folder.exists()]
+
+
+traces_option = click.option(
+    "--traces",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    callback=_or_default,
+    help="A folder or file of traces; repeat it for more.  [default: traces]",
+)
+scripted_option = click.option(
+    "--include-scripted", is_flag=True, help="Count scripted runs too, to try the command out."
+)
+
+
+def selection_options(command: Command) -> Command:
+    for flag, meaning in [
+        ("--task-hash", "version of a task"),
+        ("--spec-level", "spec level"),
+        ("--model", "model"),
+        ("--task", "task"),
+    ]:
+        command = click.option(flag, multiple=True, help=f"Only this {meaning}; repeatable.")(
+            command
+        )
+    return traces_option(command)
+
+
+def warn(message: str) -> None:
+    say(f"warning: {message}", err=True)
+
+
+class DamageLog(list["Damage"]):
+    """Warns of each damaged line as it is met, and keeps them all for the JSON."""
+
+    def __call__(self, damage: "Damage") -> None:
+        self.append(damage)
+        warn(str(damage))
+
+    def to_json(self) -> list[dict[str, object]]:
+        return [{"path": str(d.path), "line": d.line, "problem": d.problem} for d in self]
+
+
+def selected_runs(damage: DamageLog, traces: Sequence[Path], **wanted: Any) -> Iterator["Run"]:
+    from tecpatl.dataset.reader import read_runs
+    from tecpatl.dataset.selection import Selection
+
+    return Selection(**wanted).of(read_runs(traces, damage))

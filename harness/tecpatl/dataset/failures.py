@@ -1,0 +1,84 @@
+"""Each failure of a run, and the attempt that followed it."""
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tecpatl.dataset.records import Attempt, Start
+from tecpatl.dataset.run import Run
+from tecpatl.gates.result import Verdict
+
+NO_VERDICT = (Verdict.ERROR, Verdict.UNDECIDED)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """An attempt, or as number 0 the design that the run began from."""
+
+    number: int
+    record: Attempt | Start
+    decided: bool
+    """Whether its verdict says anything about the model."""
+    before: "Step | None"
+    """The last earlier step that had a design: the one that the model was asked to repair."""
+
+    @property
+    def passed(self) -> bool:
+        return self.record.verdict == Verdict.PASS
+
+    @property
+    def failed(self) -> bool:
+        return self.decided and not self.passed
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    step: Step
+    answer: Step | None
+    """The next attempt, unless the run ended here."""
+
+    @property
+    def diff(self) -> str | None:
+        """None unless both have a design."""
+        if self.answer and self.answer.before is self.step:
+            return diff_of(self.answer)
+        return None
+
+
+def steps(run: Run) -> list[Step]:
+    """The steps up to the first pass. A rejudgement can leave attempts after it."""
+    start = [(0, run.head.start)] if run.head.start else []
+    records: list[tuple[int, Attempt | Start]] = [*start, *((a.attempt, a) for a in run.attempts)]
+    found: list[Step] = []
+    before = None
+    for number, record in records:
+        if found and number != found[-1].number + 1:
+            before = None  # a damaged line hides what the model was shown
+        decided = record.verdict not in NO_VERDICT
+        if record.verdict == Verdict.NO_PROGRESS and before:
+            decided = before.failed  # it is no fault to repeat a design that may be right
+        found.append(step := Step(number, record, decided, before))
+        if step.passed and number:
+            break
+        if record.verilog is not None:
+            before = step
+    return found
+
+
+def failures(run: Run) -> Iterator[Failure]:
+    by_number = {step.number: step for step in steps(run)}
+    return (Failure(s, by_number.get(n + 1)) for n, s in by_number.items() if s.failed)
+
+
+def diff_of(step: Step) -> str | None:
+    """What this step changed, as a unified diff. None where there are not two designs."""
+    if step.before is None or step.record.verilog is None:
+        return None
+    old, new = (source_lines(s.record.verilog or "") for s in (step.before, step))
+    names = (f"attempt {s.number}" for s in (step.before, step))
+    return "\n".join(difflib.unified_diff(old, new, *names, lineterm=""))
+
+
+def source_lines(verilog: str) -> list[str]:
+    """As the tools number them: `splitlines` would break at a form feed too."""
+    return verilog.replace("\r\n", "\n").removesuffix("\n").split("\n")

@@ -1,0 +1,104 @@
+"""What the scores need from one run: a few hundred bytes, so that every run fits in memory."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import pairwise
+from sys import intern
+
+from tecpatl.dataset.failures import steps
+from tecpatl.dataset.run import Run
+from tecpatl.gates.result import Label, Verdict
+
+SCRATCH = "scratch"
+OWN_SUITE = "tecpatl"
+
+
+class LeftOut(StrEnum):
+    """Why a run counts in no score."""
+
+    SCRIPTED = "scripted"
+    CORE = "core"
+    ERROR = "error"
+    UNFINISHED = "unfinished"
+    DAMAGED = "damaged"
+    UNDECIDED = "undecided"
+    OLDER_TASK = "older_task_version"
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    task: str
+    task_hash: str
+    model: str
+    spec_level: str
+    origin: str
+    time: str
+    max_attempts: int
+    left_out: LeftOut | None
+    verdicts: tuple[tuple[str, str | None], ...]
+    """The verdict and label of each attempt that was decided, up to the first pass."""
+    repairs: tuple[tuple[str, bool], ...]
+    """For each failure that got a decided answer: its label, and whether the answer passed."""
+    cost_usd: float | None
+    bills: tuple[tuple[str, float | None], ...]
+    """The day and the cost of each billed call."""
+
+    @property
+    def verified(self) -> bool:
+        return self.verified_within(len(self.verdicts))
+
+    def verified_within(self, attempts: int) -> bool:
+        return 0 < len(self.verdicts) <= attempts and self.verdicts[-1][0] == Verdict.PASS
+
+    @property
+    def truncated(self) -> int:
+        return sum(label == Label.TRUNCATED for _, label in self.verdicts)
+
+
+def task_name(run: Run) -> str:
+    """Two suites can use one name."""
+    head = run.head
+    return head.task if head.suite == OWN_SUITE else f"{head.suite}/{head.task}"
+
+
+def outcome_of(run: Run, *, include_scripted: bool = False) -> Outcome:
+    head, story = run.head, steps(run)
+    decided = [step.record for step in story if step.decided and step.number]
+    costs = [attempt.cost_usd for attempt in run.attempts]
+    left_out = None
+    if head.scripted and not include_scripted:
+        left_out = LeftOut.SCRIPTED
+    elif head.kind != "task":
+        left_out = LeftOut.CORE
+    elif run.verdict == Verdict.ERROR:
+        left_out = LeftOut.ERROR
+    elif run.verdict is None:
+        left_out = LeftOut.UNFINISHED
+    elif _lacks_an_attempt(run):
+        left_out = LeftOut.DAMAGED
+    elif not decided or not story[-1].decided:
+        left_out = LeftOut.UNDECIDED
+    return Outcome(
+        intern(task_name(run)),
+        intern(head.task_hash),
+        intern(head.model),
+        intern(head.spec_level),
+        intern(head.origin),
+        head.time,
+        head.max_attempts,
+        left_out,
+        tuple((intern(a.verdict), a.label and intern(a.label)) for a in decided),
+        tuple(
+            (intern(step.record.label or step.record.verdict), answer.passed)
+            for step, answer in pairwise(story)
+            if step.failed and answer.decided
+        ),
+        None if None in costs else sum(filter(None, costs), 0.0),
+        tuple((intern(a.time[:10]), a.cost_usd) for a in run.attempts if a.billed),
+    )
+
+
+def _lacks_an_attempt(run: Run) -> bool:
+    """Without its failed first line, a repair would read as a pass at the first try."""
+    last = run.attempts[-1].attempt if run.attempts else 0
+    return max(last, run.end.attempts if run.end else 0) != len(run.attempts)

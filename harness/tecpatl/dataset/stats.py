@@ -1,0 +1,186 @@
+"""Scores over many runs. docs/dataset.md defines each figure."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import TypeVar
+
+from tecpatl.dataset.estimates import Estimate, pass_at, wilson
+from tecpatl.dataset.outcome import SCRATCH, LeftOut, Outcome
+
+Key = TypeVar("Key", bound=Hashable)
+
+LARGEST_DEFAULT_K = 5
+_DIMENSIONS = ("model", "task", "spec_level")
+
+
+@dataclass(frozen=True)
+class Score:
+    name: str
+    tasks: int
+    runs: int
+    attempts: int
+    verified: int
+    truncated: int
+    pass_at_1: Estimate | None
+    pass_at_k: Estimate | None
+    pass_after_repair: Estimate | None
+    cost_usd: float | None
+    cost_per_verified_usd: float | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Models, or spec levels, on only the problems that all of them have run."""
+
+    k: int
+    scores: tuple[Score, ...]
+    """Best first."""
+    ranks: Mapping[str, int]
+    runs: Mapping[str, Sequence[Outcome]]
+    tasks: tuple[str, ...]
+    unranked: tuple[str, ...]
+    """Those that share too little with the rest."""
+
+
+@dataclass(frozen=True)
+class RepairRate:
+    origin: str
+    label: str
+    failures: int
+    repaired: int
+    rate: Estimate
+
+
+@dataclass(frozen=True)
+class Spend:
+    usd: float
+    calls: int
+    calls_of_unknown_cost: int
+
+
+class Results:
+    """Sorts runs into those that score, those that are reported apart and those left out."""
+
+    def __init__(self, outcomes: Iterable[Outcome]) -> None:
+        self._all = list(outcomes)
+        sound = [run for run in self._all if not run.left_out]
+        by_age = sorted(sound, key=attrgetter("time", "task_hash"))
+        self.versions = dict(sorted({run.task: run.task_hash for run in by_age}.items()))
+        """For each task, the hash in its latest run: the only version that is scored."""
+        self.counted = [run for run in sound if run.task_hash == self.versions[run.task]]
+        self.scored = [run for run in self.counted if run.origin == SCRATCH]
+        older = Counter(
+            (r.task, r.task_hash) for r in sound if r.task_hash != self.versions[r.task]
+        )
+        self.older_versions = dict(sorted(older.items()))
+        reasons = Counter(run.left_out for run in self._all)
+        reasons[LeftOut.OLDER_TASK] = older.total()
+        self.left_out = {reason: reasons[reason] for reason in LeftOut}
+
+    def scores(self, by: str, k: int | None = None) -> tuple[int, list[Score]]:
+        """Each task, model or spec level, on all that it has run; and the `k` that was used."""
+        return _scores(grouped(self.scored, attrgetter(by)), k)
+
+    def compare(self, by: str, k: int | None = None) -> Comparison:
+        problem = attrgetter(*(dimension for dimension in _DIMENSIONS if dimension != by))
+        groups = grouped(self.scored, attrgetter(by))
+        names, shared = _comparable({name: set(map(problem, r)) for name, r in groups.items()})
+        runs = {name: [r for r in groups[name] if problem(r) in shared] for name in sorted(names)}
+        k, scores = _scores(runs, k)
+        scores.sort(key=_merit, reverse=True)
+        return Comparison(
+            k,
+            tuple(scores),
+            {s.name: 1 + sum(_merit(other) > _merit(s) for other in scores) for s in scores},
+            runs,
+            tuple(sorted({run.task for group in runs.values() for run in group})),
+            tuple(name for name in groups if name not in names),
+        )
+
+    def other_origins(self) -> list[tuple[str, Score]]:
+        """Runs that began from a rejected design, by origin and model."""
+        apart = [run for run in self.counted if run.origin != SCRATCH]
+        groups = grouped(apart, attrgetter("origin", "model"))
+        return [(origin, score(model, runs)) for (origin, model), runs in groups.items()]
+
+    def repair_rates(self) -> list[RepairRate]:
+        answers: defaultdict[tuple[str, str], Counter[bool]] = defaultdict(Counter)
+        for run in self.counted:
+            for label, repaired in run.repairs:
+                answers[run.origin, label][repaired] += 1
+        rates = [
+            RepairRate(*key, n.total(), n[True], wilson(n[True] / n.total(), n.total()))
+            for key, n in answers.items()
+        ]
+        return sorted(rates, key=lambda r: (r.origin != SCRATCH, r.origin, -r.failures, r.label))
+
+    def spend(self, day: str | None = None) -> Spend:
+        """All that was billed, for runs that were left out too. `day` is a date in UTC."""
+        costs = [cost for run in self._all for on, cost in run.bills if day in (None, on)]
+        return Spend(round(math.fsum(filter(None, costs)), 6), len(costs), costs.count(None))
+
+
+def grouped(runs: Iterable[Outcome], key: Callable[[Outcome], Key]) -> dict[Key, list[Outcome]]:
+    """In the order of the keys."""
+    groups = defaultdict(list)
+    for run in runs:
+        groups[key(run)].append(run)
+    return dict(sorted(groups.items()))
+
+
+def verified_within(runs: Sequence[Outcome], attempts: int | None, k: int = 1) -> Estimate | None:
+    """Every model, task and spec level weighs the same, however many samples it has."""
+    cells = grouped(runs, attrgetter(*_DIMENSIONS)).values()
+    passed = attrgetter("verified") if attempts is None else lambda r: r.verified_within(attempts)
+    return pass_at(k, [(len(cell), sum(map(passed, cell))) for cell in cells])
+
+
+def score(name: str, runs: Sequence[Outcome], k: int = 1) -> Score:
+    verified = sum(run.verified for run in runs)
+    costs = [run.cost_usd for run in runs]
+    cost = None if None in costs else math.fsum(filter(None, costs))
+    return Score(
+        name,
+        tasks=len({run.task for run in runs}),
+        runs=len(runs),
+        attempts=sum(len(run.verdicts) for run in runs),
+        verified=verified,
+        truncated=sum(run.truncated for run in runs),
+        pass_at_1=verified_within(runs, 1),
+        pass_at_k=verified_within(runs, 1, k),
+        pass_after_repair=verified_within(runs, None),
+        cost_usd=cost and round(cost, 8),
+        cost_per_verified_usd=round(cost / verified, 8) if cost is not None and verified else None,
+    )
+
+
+def _scores(groups: Mapping[str, Sequence[Outcome]], k: int | None) -> tuple[int, list[Score]]:
+    if k is None:
+        cell = attrgetter(*_DIMENSIONS)
+        fewest = [min(Counter(map(cell, runs)).values()) for runs in groups.values()]
+        k = min(LARGEST_DEFAULT_K, max(fewest, default=1))
+    return k, [score(name, runs, k) for name, runs in groups.items()]
+
+
+def _merit(score: Score) -> list[float]:
+    return [rate.value for rate in (score.pass_at_1, score.pass_after_repair) if rate]
+
+
+def _comparable(problems: Mapping[str, set[Key]]) -> tuple[list[str], set[Key]]:
+    """Who is compared, and on what.
+
+    One trial run of a new model must not shrink everyone's comparison to one task. So rivals join
+    widest first, and the group is the one with the most (rivals - 1) x (shared problems).
+    """
+    widest_first = sorted(problems, key=lambda name: -len(problems[name]))
+    groups: list[tuple[list[str], set[Key]]] = []
+    for place, first in enumerate(widest_first):
+        names, shared = [], problems[first]
+        for name in widest_first[place:]:
+            if both := shared & problems[name]:
+                names, shared = [*names, name], both
+                groups.append((names, shared))
+    return max(groups, key=lambda g: ((len(g[0]) - 1) * len(g[1]), len(g[0])), default=([], set()))

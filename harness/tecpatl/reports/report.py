@@ -1,0 +1,121 @@
+"""Everything that a report shows, and the two Markdown files that are generated from it."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from tecpatl.dataset.builds import read_builds
+from tecpatl.dataset.outcome import outcome_of
+from tecpatl.dataset.reader import OnDamage, read_runs
+from tecpatl.dataset.records import Build
+from tecpatl.dataset.stats import Comparison, Results
+from tecpatl.dataset.strength import Counts, read_strength
+from tecpatl.errors import InputError
+from tecpatl.reports import tables
+from tecpatl.reports.markdown import markdown
+from tecpatl.reports.table import Table
+from tecpatl.tasks.files import read_text
+from tecpatl.tasks.suite import task_folders
+from tecpatl.tasks.task import Task, read_task
+from tecpatl.templating import render
+
+README = Path("README.md")
+RESULTS = Path("docs/results.md")
+START, END = "<!-- results:start -->", "<!-- results:end -->"
+
+_README_ROWS = 10
+_README_OMITS = ("Verified", "Truncated")
+
+
+@dataclass(frozen=True)
+class Report:
+    results: Results
+    tasks: Mapping[str, Task]
+    strength: Mapping[str, Counts | None]
+    builds: Sequence[Build]
+
+    @classmethod
+    def read(cls, traces: Sequence[Path], on_damage: OnDamage, warn: Callable[[str], None]) -> Self:
+        """One broken task must not keep a harvest from being published, so it is only a warning."""
+        tasks: dict[str, Task] = {}
+        strength: dict[str, Counts | None] = {}
+        for name, folder in task_folders().items():
+            strength[name] = None
+            try:
+                tasks[name] = read_task(folder)
+                strength[name] = read_strength(tasks[name])
+            except InputError as error:
+                warn(str(error))
+        results = Results(map(outcome_of, read_runs(traces, on_damage)))
+        # The pass over the runs has read the builds' files too, and reported their damage.
+        return cls(results, tasks, strength, read_builds(traces, lambda _: None))
+
+    @cached_property
+    def ranking(self) -> Comparison:
+        return self.results.compare("model")
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        """By anchor, in the order of reading. One that would add nothing is absent."""
+        results = self.results
+        ranked_runs = sum(score.runs for score in self.ranking.scores)
+        origins = tables.other_origins(results)
+        today = {name: task.content_hash for name, task in self.tasks.items()}
+        found = {
+            "leaderboard": tables.leaderboard(self.ranking),
+            "models": ranked_runs < len(results.scored) and tables.all_runs(results, "model"),
+            "stages": tables.stages(results),
+            "repairs": tables.repairs(results),
+            "origins": bool(origins.rows) and origins,
+            "levels": tables.spec_levels(results.compare("spec_level")),
+            "tasks": tables.tasks(results, today=today),
+            "strength": tables.strength(self.strength),
+            "silicon": tables.silicon(self.builds),
+        }
+        return {anchor: table for anchor, table in found.items() if isinstance(table, Table)}
+
+
+def generated_files(report: Report) -> dict[Path, str]:
+    """What each file should hold. The README takes part only where it has the two marks."""
+    left_out = tables.left_out(report.results)
+    sections = {table.title: markdown(table) for table in report.tables.values()}
+    files = {
+        RESULTS: render("tecpatl.reports", "results.md.j2", sections=sections, left_out=left_out)
+    }
+    if README.exists() and (around := _around_marks(read_text(README))):
+        more = f"[All results]({RESULTS.as_posix()})"
+        parts = [markdown(_short(report.tables["leaderboard"])), f"{left_out} {more}".strip()]
+        files[README] = "\n\n".join([around[0], *parts, around[1]])
+    return files
+
+
+def stale(files: Mapping[Path, str]) -> list[Path]:
+    return [path for path, text in files.items() if not path.exists() or read_text(path) != text]
+
+
+def rewrite(path: Path, text: str) -> None:
+    """In one step, and with the line endings that the file had."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    crlf = path.exists() and b"\r\n" in path.read_bytes()
+    draft = path.with_name(f".{path.name}.part")
+    draft.write_text(text, "utf-8", newline="\r\n" if crlf else "\n")
+    draft.replace(path)
+
+
+def _around_marks(readme: str) -> tuple[str, str] | None:
+    marks = list(re.finditer(rf"^[ \t]*({START}|{END})[ \t]*$", readme, re.MULTILINE))
+    if not marks:
+        return None
+    if [mark[1] for mark in marks] != [START, END]:
+        raise InputError(f"{README} needs one line {START} and, after it, one line {END}.")
+    return readme[: marks[0].end()], readme[marks[1].start() :]
+
+
+def _short(table: Table) -> Table:
+    kept = [i for i, column in enumerate(table.columns) if column not in _README_OMITS]
+    rows = [[row[i] for i in kept] for row in table.rows[:_README_ROWS]]
+    return replace(table, columns=[table.columns[i] for i in kept], rows=rows)

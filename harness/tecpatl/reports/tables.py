@@ -1,0 +1,212 @@
+"""The tables of results, and the sentences that say what each one counts."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
+
+from tecpatl.dataset.outcome import SCRATCH, LeftOut, Outcome
+from tecpatl.dataset.records import Build
+from tecpatl.dataset.stats import Comparison, Results, Score, grouped
+from tecpatl.dataset.strength import Counts
+from tecpatl.gates.result import Label, Verdict
+from tecpatl.reports.table import Cell, Name, Sentence, Table, count, dollars, listed, percent
+
+HEADINGS = {"model": "Model", "task": "Task", "spec_level": "Spec level"}
+LEFT_OUT = {
+    LeftOut.SCRIPTED: "scripted",
+    LeftOut.CORE: "from the CPU tournament",
+    LeftOut.ERROR: "ended by a harness or provider error",
+    LeftOut.UNFINISHED: "unfinished",
+    LeftOut.DAMAGED: "damaged",
+    LeftOut.UNDECIDED: "beyond the tools",
+    LeftOut.OLDER_TASK: "on an older version of the task",
+}
+STAGES = {
+    Label.TRUNCATED: "Truncated",
+    Verdict.NO_CODE: "No code",
+    Verdict.NO_PROGRESS: "No progress",
+    Verdict.LINT_FAIL: "Lint",
+    Verdict.SIM_FAIL: "Sim",
+    Verdict.SYNTH_FAIL: "Synth",
+    Verdict.NETLIST_FAIL: "Netlist",
+    Verdict.FORMAL_FAIL: "Formal",
+    Verdict.TT_FAIL: "Tapeout",
+    None: "Other",
+    Verdict.PASS: "Passed",
+}
+_INTERVALS = "Each rate has its 95% interval; where two overlap, their order may be chance."
+
+
+def left_out(results: Results) -> str:
+    reasons = [f"{n:,} {LEFT_OUT[reason]}" for reason, n in results.left_out.items() if n]
+    return f"Runs left out of every score: {', '.join(reasons)}." if reasons else ""
+
+
+def leaderboard(comparison: Comparison) -> Table:
+    unopposed = len(comparison.scores) == 1 and comparison.unranked
+    rows = [
+        [None if unopposed else comparison.ranks[s.name], Name(s.name), *_figures(s, comparison.k)]
+        for s in comparison.scores
+    ]
+    tasks = count(len(comparison.tasks), "task")
+    scope = f"Ranked by pass@1 on the {tasks} that all of these models have run."
+    notes = [f"{scope if len(rows) > 1 else f'On {tasks}.'} {_INTERVALS}"] if rows else []
+    columns = ["Rank", "Model", *_columns(comparison.k)]
+    return Table("Leaderboard", columns, rows, [*notes, *_caveats(comparison)])
+
+
+def spec_levels(comparison: Comparison) -> Table:
+    scores = sorted(comparison.scores, key=attrgetter("name"))
+    rows = [[Name(s.name), *_figures(s, comparison.k)] for s in scores]
+    tasks = count(len(comparison.tasks), "task")
+    notes = [f"On the same models and {tasks} at each level."] if len(rows) > 1 else []
+    columns = ["Spec level", *_columns(comparison.k)]
+    return Table("Spec levels", columns, rows, [*notes, *_caveats(comparison)])
+
+
+def all_runs(results: Results, by: str, k: int | None = None) -> Table:
+    k, scores = results.scores(by, k)
+    return Table(
+        f"{HEADINGS[by]}s, on all their runs",
+        [HEADINGS[by], "Tasks", *_columns(k)],
+        [[Name(s.name), s.tasks, *_figures(s, k)] for s in scores],
+        ["These rows cover different problems, so they are no ranking."],
+    )
+
+
+def tasks(results: Results, k: int | None = None, today: Mapping[str, str] | None = None) -> Table:
+    """`today` has the hash that each task has now."""
+    k, scores = results.scores("task", k)
+    versions = results.versions
+    changed = [task for task, now in (today or {}).items() if versions.get(task, now) != now]
+    return Table(
+        "Tasks",
+        ["Task", "Version", *_columns(k)],
+        [[Name(s.name, task=True), Name(versions[s.name][:8]), *_figures(s, k)] for s in scores],
+        [changed and ["Changed since their latest run: ", *listed(changed), "."]],
+    )
+
+
+def stage_counts(runs: Iterable[Outcome]) -> Counter[str]:
+    """How many attempts ended at each stage."""
+    stages: Counter[str] = Counter()
+    for (verdict, label), n in Counter(v for run in runs for v in run.verdicts).items():
+        stages[STAGES.get(label if label == Label.TRUNCATED else verdict, STAGES[None])] += n
+    return stages
+
+
+def stages(results: Results) -> Table:
+    by_model = {m: stage_counts(r) for m, r in grouped(results.scored, attrgetter("model")).items()}
+    reached = [stage for stage in STAGES.values() if any(n[stage] for n in by_model.values())]
+    return Table(
+        "Where attempts died",
+        ["Model", "Attempts", *reached],
+        [[Name(m), n.total(), *(n[stage] for stage in reached)] for m, n in by_model.items()],
+        ["Each attempt counts once, at the gate that stopped it."] if by_model else [],
+    )
+
+
+def repairs(results: Results) -> Table:
+    rates = results.repair_rates()
+    mixed = any(rate.origin != SCRATCH for rate in rates)
+    return Table(
+        "Repairs",
+        ["Label", *["Origin"] * mixed, "Failures", "Repaired", "Rate"],
+        [[Name(r.label), *[Name(r.origin)] * mixed, r.failures, r.repaired, r.rate] for r in rates],
+        ["Of the failures that got another attempt, those where it passed."] if rates else [],
+        empty="No failure has had another attempt yet.",
+    )
+
+
+def other_origins(results: Results) -> Table:
+    return Table(
+        "Runs that began from a rejected design",
+        ["Origin", "Model", "Runs", "Verified", "Rate", "Cost per verified"],
+        [
+            [Name(origin), Name(s.name), s.runs, s.verified, s.pass_after_repair, _unit_cost(s)]
+            for origin, s in results.other_origins()
+        ],
+        ["These began from a known mutant, another model's design or a build, and are not ranked."],
+    )
+
+
+def strength(measured: Mapping[str, Counts | None]) -> Table:
+    rows: list[list[Cell]] = []
+    for task, n in measured.items():
+        if n:
+            wrong = n.killed + n.survived + n.undecided
+            share = percent(n.killed / wrong) if wrong else None
+            rows.append(
+                [Name(task, task=True), n.killed, n.survived, n.undecided, n.equivalent, share]
+            )
+    missing = [task for task, counts in measured.items() if counts is None]
+    method = (
+        "Mutants of the reference, run against the testbench alone. "
+        "Strength is the share killed, of those not proven equivalent to the reference."
+    )
+    return Table(
+        "Testbench strength",
+        ["Task", "Killed", "Survived", "Undecided", "Equivalent", "Strength"],
+        rows,
+        [method, missing and ["Not measured at this version: ", *listed(missing), "."]]
+        if rows
+        else [],
+        empty="No testbench has been measured at its present version.",
+    )
+
+
+def silicon(builds: Sequence[Build]) -> Table:
+    columns = ["Date", "Task", "Design", "Result", "Tiles", "Cells", "Area (µm²)", "Utilisation"]
+    method = "Runs of Tiny Tapeout's GDS flow. Slack is the worst over all corners."
+    return Table(
+        "Silicon builds",
+        [*columns, "Setup slack (ns)"],
+        [_build(build) for build in reversed(builds)],
+        [method] if builds else [],
+        empty="No build has been recorded yet.",
+    )
+
+
+def _build(build: Build) -> list[Cell]:
+    design = build.design
+    author = design and (design.model or design.origin) + " (scripted)" * design.scripted
+    return [
+        build.time[:10],
+        Name(design.task, task=True) if design else Name(build.top_module or "unknown"),
+        Name(author) if author else None,
+        Name(" ".join(filter(None, (build.verdict, build.label))), url=build.url),
+        Name(build.tiles) if build.tiles else None,
+        build.cells,
+        None if build.area_um2 is None else round(build.area_um2),
+        None if build.utilisation is None else percent(build.utilisation),
+        None if build.setup_slack_ns is None else f"{build.setup_slack_ns:+.2f}",
+    ]
+
+
+def _columns(k: int) -> list[str]:
+    rates = ["pass@1", *[f"pass@{k}"] * (k > 1), "After repair"]
+    return ["Runs", "Verified", *rates, "Truncated", "Cost per verified"]
+
+
+def _figures(s: Score, k: int) -> list[Cell]:
+    rates = [s.pass_at_1, *[s.pass_at_k] * (k > 1), s.pass_after_repair]
+    return [s.runs, s.verified, *rates, s.truncated, _unit_cost(s)]
+
+
+def _unit_cost(score: Score) -> str | None:
+    return dollars(score.cost_per_verified_usd) if score.verified else None
+
+
+def _caveats(comparison: Comparison) -> list[str | Sentence]:
+    limits = {run.max_attempts for runs in comparison.runs.values() for run in runs}
+    notes: list[str | Sentence] = []
+    if len(limits) > 1:
+        notes.append(
+            f"Runs were allowed from {min(limits)} to {max(limits)} attempts, "
+            "so the rates after repair are not on equal terms."
+        )
+    if names := comparison.unranked:
+        notes.append(
+            ["Not compared, for sharing too few tasks with the rest: ", *listed(names), "."]
+        )
+    return notes

@@ -126,6 +126,7 @@ async def reset_beats_every_command(tb):
         await multiply(tb, 1, 1)
         await send(tb, NOTHING)
         tb.expect(uo_out=1)
+        await send(tb, CLEAR)
 
 
 @bench.test

@@ -4,14 +4,15 @@ import re
 from dataclasses import dataclass, replace
 
 from tecpatl.errors import HarnessError
+from tecpatl.gates.formal.graph import FALSE, Graph
 from tecpatl.tools.eda import toolchain
-from tecpatl.tools.limits import Limits
+from tecpatl.tools.limits import Completed, Limits
 from tecpatl.tools.process import run, scratch_folder
 
 
 @dataclass(frozen=True)
 class Engine:
-    """Its command bounds conflicts and frames, which count the same on every machine.
+    """Its command bounds conflicts, frames or nodes, which count the same on every machine.
 
     No ABC option bounds an engine's whole work, so CPU time is the backstop.
     """
@@ -34,27 +35,56 @@ class Answer:
         return self.proven or bool(self.witness)
 
 
-def ask(aiger: bytes, engine: Engine, limits: Limits) -> Answer:
-    limits = replace(limits, cpu_seconds=min(limits.cpu_seconds, engine.cpu_seconds))
-    script = f"read_aiger miter.aig; {engine.command}; write_status status.txt"
-    with scratch_folder() as folder:
-        (folder / "miter.aig").write_bytes(aiger)
-        completed = run([toolchain().abc, "-s", "-q", script], folder, limits)
-        status = folder / "status.txt"
-        lines = status.read_text().split("\n") if status.exists() else None
-    if completed.exceeded:
-        # bmc3 reports each frame as it clears it.
-        cleared = re.findall(r"^ *(\d+) \+ :", completed.output, re.M)
-        return Answer(clear_steps=len(cleared), cpu_seconds=completed.cpu_seconds)
-    if not completed.ok or lines is None:
-        last_words = completed.output.strip().rpartition("\n")[2]
-        raise HarnessError(f"ABC failed (status {completed.status}): {last_words}")
-    outcome, frames, *_ = lines[0].split()
+def ask(graph: Graph, engine: Engine, limits: Limits) -> Answer:
+    graph = _padded(graph)
+    completed, status = _abc(graph, engine, "write_status", limits)
     answer = Answer(cpu_seconds=completed.cpu_seconds)
+    if status is None:
+        # bmc3 reports each frame as it clears it.
+        return replace(answer, clear_steps=len(re.findall(r"^ *\d+ \+ :", completed.output, re.M)))
+    lines = status.decode().split("\n")
+    outcome, last_clear_frame, *_ = lines[0].split()
     if outcome == "snl_UNSAT":
         return replace(answer, proven=True)
     if outcome == "snl_SAT":
-        inputs, bits = int(aiger.split(maxsplit=3)[2]), lines[2]
-        steps = tuple(bits[start : start + inputs] for start in range(0, len(bits), inputs))
+        bits, width = lines[2], graph.inputs
+        steps = tuple(bits[start : start + width - 1] for start in range(0, len(bits), width))
         return replace(answer, witness=steps)
-    return replace(answer, clear_steps=max(0, int(frames)))
+    return replace(answer, clear_steps=int(last_clear_frame) + 1)
+
+
+def simplify(graph: Graph, engine: Engine, limits: Limits) -> Graph:
+    """A graph with the same inputs and behaviour; the same graph if the engine runs out."""
+    _, aiger = _abc(graph, engine, "write_aiger", limits)
+    return Graph.from_aiger(aiger) if aiger else graph
+
+
+def _abc(
+    graph: Graph, engine: Engine, writer: str, limits: Limits
+) -> tuple[Completed, bytes | None]:
+    limits = replace(limits, cpu_seconds=min(limits.cpu_seconds, engine.cpu_seconds))
+    script = f"read_aiger miter.aig; {engine.command}; {writer} result.aig"
+    with scratch_folder() as folder:
+        (folder / "miter.aig").write_bytes(graph.to_aiger())
+        completed = run([toolchain().abc, "-s", "-q", script], folder, limits)
+        if completed.exceeded:
+            return completed, None
+        if not completed.ok or not (folder / "result.aig").exists():
+            last_words = completed.output.strip().rpartition("\n")[2]
+            raise HarnessError(f"ABC failed (status {completed.status}): {last_words}")
+        return completed, (folder / "result.aig").read_bytes()
+
+
+def _padded(graph: Graph) -> Graph:
+    """With a spare input and a spare latch: ABC's sequential engines need one of each."""
+
+    def moved(literal: int) -> int:
+        variable = literal >> 1
+        return literal + 2 * (variable > graph.inputs) + 2 * (variable >= graph.first_gate)
+
+    return Graph(
+        graph.inputs + 1,
+        (*map(moved, graph.latches), FALSE),
+        tuple((moved(a), moved(b)) for a, b in graph.gates),
+        tuple(map(moved, graph.outputs)),
+    )

@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from tecpatl.errors import HarnessError
+from tecpatl.gates.formal.graph import Graph
 from tecpatl.gates.job import Job
 from tecpatl.gates.synth import elaborate_reference
 from tecpatl.gates.yosys import Elaborated, Refusal, run_script
@@ -41,7 +42,7 @@ class Pin:
 @dataclass(frozen=True)
 class Miter:
     task: Task
-    aiger: bytes
+    graph: Graph
     pins: Mapping[str, Sequence[Pin]]
     """By kind: `input`, `output`, or `init` for an input that gives a flip-flop's first value."""
     steps_per_cycle: int
@@ -49,18 +50,12 @@ class Miter:
     def outputs(self, name: str) -> list[int]:
         return [pin.index for pin in self.pins["output"] if pin.name == name]
 
-    def only(self, outputs: Iterable[int]) -> bytes:
-        """The graph with just these outputs. Its inputs stay, so a witness reads the same."""
-        header, rest = self.aiger.split(b"\n", 1)
-        magic, variables, inputs, latches, count, gates = header.split()[:6]
-        *lines, body = rest.split(b"\n", int(latches) + int(count))
-        kept = [lines[int(latches) + index] for index in outputs]
-        header = b" ".join([magic, variables, inputs, latches, b"%d" % len(kept), gates])
-        return b"\n".join([header, *lines[: int(latches)], *kept, body])
+    @property
+    def reset_steps(self) -> int:
+        return self.steps_per_cycle * (self.task.reset.cycles if self.task.reset else 0)
 
     def cycles_after_reset(self, steps: int) -> int:
-        reset_cycles = self.task.reset.cycles if self.task.reset else 0
-        return max(0, steps // self.steps_per_cycle - reset_cycles)
+        return max(0, steps - self.reset_steps) // self.steps_per_cycle
 
     def witness(self, steps: Sequence[str]) -> Witness:
         """Read ABC's counterexample: one string of input bits for each step."""
@@ -113,4 +108,5 @@ def build(job: Job, design: Elaborated, contract: Contract) -> Miter | Refusal:
         kind, *fields = line.split(" ", 3)
         if kind in ("input", "output", "init"):
             pins[kind].append(Pin(int(fields[0]), int(fields[1]), fields[2]))
-    return Miter(task, result.files["miter.aig"], pins, _STEPS_PER_PHASED_CYCLE if phased else 1)
+    graph = Graph.from_aiger(result.files["miter.aig"])
+    return Miter(task, graph, pins, _STEPS_PER_PHASED_CYCLE if phased else 1)

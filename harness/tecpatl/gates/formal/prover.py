@@ -1,19 +1,25 @@
-"""Try engines on a miter, whole and then output by output, until one decides."""
+"""Decide a miter: simplify it, look for a short counterexample, then take it bit by bit."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from tecpatl.gates.formal.engines import Engine, ask
+from tecpatl.gates.formal.engines import Answer, Engine, ask, simplify
+from tecpatl.gates.formal.graph import FALSE, Graph
 from tecpatl.gates.formal.miter import Miter, Witness
+from tecpatl.gates.formal.truth_tables import merge_equal_gates
 from tecpatl.tools.limits import Limits
 
-QUICK = Engine("orpos; scleanup; pdr -F 40 -C 2000", 1)
-BOUNDED = Engine("orpos; scleanup; bmc3 -v -F 300 -C 20000", 3)
-SPLIT = (
-    Engine("orpos; scleanup; pdr -F 1000 -C 100000", 6),
-    Engine("orpos; scleanup; dprove", 4),
+SHALLOW = Engine("orpos; bmc3 -F 24 -C 1000", 3)
+"""Its counterexamples are the shortest, and the same on every run."""
+PER_BIT = (
+    Engine("dc2; reach -F 5000 -B 200000", 3),  # decision diagrams: memories and counters
+    Engine("pdr -F 1000 -C 100000", 4),  # invariants: control logic with a wide state
+    Engine("dprove", 3),  # ABC's own mixture: arithmetic and retiming
 )
-SPLIT_CPU_SECONDS = 60
-"""No more engines start on single outputs once they have used this much."""
+PER_BIT_CPU_SECONDS = 40
+"""No engine starts on a single bit once they have used this much together."""
+TOGETHER = Engine("orpos; pdr -F 1000 -C 100000", 4)
+DEEP = Engine("orpos; bmc3 -v -F 300 -C 10000", 4)
 
 
 @dataclass(frozen=True)
@@ -25,33 +31,82 @@ class Search:
 
 
 def search(miter: Miter, limits: Limits) -> Search:
-    by_port = {name: miter.outputs(f"wrong_{name}") for name in miter.task.outputs}
-    whole = miter.only(bit for bits in by_port.values() for bit in bits)
-    for engine in (QUICK, BOUNDED):
-        answer = ask(whole, engine, limits)
-        if answer.decided:
-            return Search(miter.witness(answer.witness) if answer.witness else None)
-    depth = miter.cycles_after_reset(answer.clear_steps)
-    spent = 0.0
-    open_outputs = []
-    for name, bits in by_port.items():
-        for bit in bits:
-            for engine in SPLIT:
-                answer = ask(miter.only([bit]), engine, limits)
-                spent += answer.cpu_seconds
-                if answer.witness:
-                    return Search(miter.witness(answer.witness))
-                if answer.proven:
-                    break
-            if not answer.proven:
-                open_outputs.append(name)
-                break
-    return Search(None, tuple(open_outputs), depth)
+    ports = {bit: name for name in miter.task.outputs for bit in miter.outputs(f"wrong_{name}")}
+    prover = _Prover(_swept(miter, list(ports), limits), limits)
+    open_bits = {
+        position: name
+        for position, name in enumerate(ports.values())
+        if prover.graph.outputs[position] != FALSE
+    }
+    answer = prover.ask(list(open_bits), SHALLOW) if open_bits else Answer(proven=True)
+    clear_steps = answer.clear_steps
+    if not answer.decided:
+        answer, open_bits = prover.bit_by_bit(open_bits)
+    for engine in (TOGETHER, DEEP):
+        if not answer.decided:
+            answer = prover.ask(list(open_bits), engine)
+    if answer.decided:
+        return Search(miter.witness(answer.witness) if answer.witness else None)
+    depth = miter.cycles_after_reset(max(clear_steps, answer.clear_steps))
+    return Search(None, tuple(dict.fromkeys(open_bits.values())), depth)
 
 
 def is_reachable(miter: Miter, output: str, limits: Limits) -> bool:
-    graph = miter.only(miter.outputs(output))
-    answers = (ask(graph, engine, limits) for engine in (QUICK, BOUNDED, *SPLIT))
-    return any(
-        answer.witness for answer in [next((a for a in answers if a.decided), None)] if answer
-    )
+    """Whether inputs were found that make this one-bit output 1."""
+    prover = _Prover(miter.graph, limits)
+    for engine in (SHALLOW, *PER_BIT):
+        if (answer := prover.ask(miter.outputs(output), engine)).decided:
+            break
+    return bool(answer.witness)
+
+
+def _swept(miter: Miter, outputs: Sequence[int], limits: Limits) -> Graph:
+    """Those outputs, with signals merged that are always equal. Many become constant 0."""
+    # Registers agree only once reset has reached them, so the induction must span it.
+    induction = Engine(f"scorr -F {miter.reset_steps + 1} -C 200", 5)
+    graph = replace(miter.graph, outputs=tuple(miter.graph.outputs[bit] for bit in outputs))
+    graph = simplify(merge_equal_gates(graph), induction, limits)
+    # With its operands' registers merged, a multiplier may now match the other.
+    if any(graph.outputs) and (merged := merge_equal_gates(graph)) != graph:
+        graph = simplify(merged, induction, limits)
+    return graph
+
+
+class _Prover:
+    def __init__(self, graph: Graph, limits: Limits) -> None:
+        self.graph = graph
+        self._limits = limits
+        self._proven: set[Graph] = set()
+
+    def ask(self, outputs: Sequence[int], engine: Engine) -> Answer:
+        """The engine sees only what the outputs depend on. In a witness, other inputs are 0."""
+        cone, inputs = self.graph.cone(outputs)
+        if cone in self._proven:
+            return Answer(proven=True)
+        answer = ask(cone, engine, self._limits)
+        if answer.proven:
+            self._proven.add(cone)
+        steps = (dict(zip(inputs, step, strict=True)) for step in answer.witness)
+        everyone = range(self.graph.inputs)
+        return replace(
+            answer, witness=tuple("".join(s.get(i, "0") for i in everyone) for s in steps)
+        )
+
+    def bit_by_bit(self, bits: dict[int, str]) -> tuple[Answer, dict[int, str]]:
+        """The answer for all of them, and those still open. One open bit gives up its port."""
+        engines = list(PER_BIT)
+        left = float(PER_BIT_CPU_SECONDS)
+        still_open: dict[int, str] = {}
+        for bit, port in bits.items():
+            answer = Answer()
+            for engine in () if port in still_open.values() else engines:
+                if left > 0 and not answer.decided:
+                    answer = self.ask([bit], engine)
+                    left -= answer.cpu_seconds
+                    if answer.proven:  # what proved this bit will likely prove the next
+                        engines = sorted(engines, key=engine.__ne__)
+            if answer.witness:
+                return answer, {}
+            if not answer.proven:
+                still_open[bit] = port
+        return Answer(proven=not still_open), still_open

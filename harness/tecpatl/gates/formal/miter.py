@@ -14,6 +14,8 @@ from tecpatl.tasks.task import Contract, Task
 from tecpatl.templating import render
 
 _STEPS_PER_PHASED_CYCLE = 3
+# clk2fflogic keeps the value of `dut.NAME` in a flip-flop `$auto$...$\dut.NAME#sampled$N`.
+_REGISTER = re.compile(r"(?:\$auto\$clk2fflogic\S*?\$\\)?dut\.([\w.:\[\]]+)(?:#sampled\$\d+)?")
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Miter:
         masks: defaultdict[str, int] = defaultdict(int)
         values: defaultdict[str, int] = defaultdict(int)
         for pin in self.pins["init"]:
-            if match := re.fullmatch(r"dut\.([\w.\[\]]+)", pin.name):
+            if match := _REGISTER.fullmatch(pin.name):
                 masks[match[1]] |= 1 << pin.bit
                 values[match[1]] |= int(steps[0][pin.index]) << pin.bit
         cycles: list[dict[str, int]] = []

@@ -6,9 +6,16 @@ with Provider(Refusal(429, retry_after="0"), "a reply") as provider:
 """
 
 import json
+import socket
 import threading
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest.mock import patch
+
+OUR_PORTS = set()
+"""Those that `only_our_servers` lets through. Each Provider adds its own."""
 
 
 @dataclass(frozen=True)
@@ -29,9 +36,11 @@ class Refusal:
 
 @dataclass(frozen=True)
 class Raw:
-    """A body that is sent as it is, with status 200."""
+    """A body that is sent as it is."""
 
-    body: str
+    body: str | bytes
+    status: int = 200
+    headers: dict = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -40,13 +49,15 @@ class Request:
     headers: dict
     """Names are in lower case."""
     body: dict
+    data: bytes = b""
+    """The body as it came."""
 
 
 class Provider:
     """Plays `script` in order, and its last step again when it runs out.
 
     A step is a string, an Answer, a Refusal, a Raw, or a function from a Request to one of these.
-    Every chat waits `delay` seconds. `routes` maps other paths to steps, or to JSON values.
+    Every chat waits `delay` seconds. `routes` maps other paths (globs) to steps or to JSON values.
     `requests` holds the chats so far, and `most_at_once` how many of them overlapped.
     """
 
@@ -62,6 +73,7 @@ class Provider:
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.provider = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
+        OUR_PORTS.add(self._server.server_port)
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
@@ -74,7 +86,8 @@ class Provider:
 
     def respond(self, request):
         shape = next((shape for end, shape in _SHAPES.items() if request.path.endswith(end)), None)
-        step = self._chat(request) if shape else self.routes.get(request.path, Refusal(404))
+        routed = (step for glob, step in self.routes.items() if fnmatchcase(request.path, glob))
+        step = self._chat(request) if shape else next(routed, Refusal(404))
         step = step(request) if callable(step) else step
         match Answer(step) if isinstance(step, str) else step:
             case Answer() as answer:
@@ -84,8 +97,8 @@ class Provider:
                 is_ollama = request.path.startswith("/api/")
                 error = message if is_ollama else {"message": message, "code": status}
                 return status, headers, json.dumps({"error": error})
-            case Raw(body):
-                return 200, {}, body
+            case Raw(body, status, headers):
+                return status, headers, body
             case value:
                 return 200, {}, json.dumps(value)
 
@@ -101,6 +114,29 @@ class Provider:
         return step
 
 
+@contextmanager
+def only_our_servers():
+    """Block any other connection, and fail for it even if the caller swallows the error."""
+    strays = []
+
+    def guarded(real, address_of):
+        def call(*arguments, **keywords):
+            host, port = address_of(arguments)[:2]
+            if host != "127.0.0.1" or port not in OUR_PORTS:
+                strays.append((host, port))
+                raise ConnectionRefusedError
+            return real(*arguments, **keywords)
+
+        return call
+
+    with (
+        patch("socket.getaddrinfo", guarded(socket.getaddrinfo, lambda a: a)),
+        patch("socket.socket.connect", guarded(socket.socket.connect, lambda a: a[1])),
+    ):
+        yield
+    assert not strays
+
+
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
 
@@ -109,12 +145,13 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Request(self.path.partition("?")[0], headers, json.loads(body or "{}"))
+        value = json.loads(body) if body.startswith(b"{") else {}
+        request = Request(self.path.partition("?")[0], headers, value, body)
         status, extra, text = self.server.provider.respond(request)
-        payload = text.encode()
+        payload = text.encode() if isinstance(text, str) else text
         try:
             self.send_response(status)
-            extra |= {"Content-Type": "application/json", "Content-Length": len(payload)}
+            extra = {"Content-Type": "application/json", "Content-Length": len(payload)} | extra
             for name, value in extra.items():
                 self.send_header(name, value)
             self.end_headers()

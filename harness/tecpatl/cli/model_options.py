@@ -1,5 +1,6 @@
 """The options of every command that calls a model."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -9,6 +10,14 @@ if TYPE_CHECKING:
     from tecpatl.models.protocol import ModelSettings
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _not_nan(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
+    """NaN passes click's range checks."""
+    if value is not None and math.isnan(value):
+        raise click.BadParameter("nan is not a number.")
+    return value
+
 
 model_option = click.option(
     "--model",
@@ -20,9 +29,18 @@ model_option = click.option(
     help="local, local/NAME, a litellm name, claude-code/NAME or scripted:DIR.",
 )
 
+api_base_option = click.option(
+    "--api-base", metavar="URL", help="The server to call, for a litellm name."
+)
+
 _SETTINGS = [
-    click.option("--api-base", metavar="URL", help="The server to call, for a litellm name."),
-    click.option("--temperature", type=click.FloatRange(0, 2), help="Sampling temperature."),
+    api_base_option,
+    click.option(
+        "--temperature",
+        type=click.FloatRange(0, 2),
+        callback=_not_nan,
+        help="Sampling temperature.",
+    ),
     click.option("--max-tokens", type=click.IntRange(min=1), help="The longest reply."),
     click.option(
         "--reasoning-effort",
@@ -33,6 +51,7 @@ _SETTINGS = [
         "--timeout",
         metavar="SECONDS",
         type=click.FloatRange(0, 1e6, min_open=True),
+        callback=_not_nan,
         help="The longest wait for one reply. Default: 600, or 3600 for a local model.",
     ),
 ]

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -11,11 +10,16 @@ from importlib.metadata import version
 from itertools import count
 from typing import Any
 
+from tecpatl.models.progress import announce
 from tecpatl.models.protocol import Message, ModelSettings, ProviderError, Reply
 from tecpatl.models.providers import OLLAMA, Route, load_litellm
 from tecpatl.models.retry import wait_or_give_up
 
-_PROMPT_TOKENS_FOR_OLLAMA = 8192
+_CONTEXT_STEP = 8192
+# A shorter key is a placeholder such as "password", which a design may well hold.
+_SHORTEST_REAL_KEY = 20
+# How a request shows that it carries a setting, in any provider's words.
+_SIGNS = {"temperature": "temperature", "reasoning_effort": "think|reason|effort"}
 # The parts of a request that are not parameters, in each provider's words.
 _NOT_PARAMETERS = {"model", "messages", "system", "contents", "system_instruction"}
 _NOT_PARAMETERS |= {"input", "instructions", "prompt", "stream"}
@@ -42,7 +46,10 @@ class ApiModel:
         self.identity: Mapping[str, str] = {**(identity or {}), "litellm": version("litellm")}
         self._route = route
         self._own_price = settings.price
-        self._options = _options(route, settings) | ({"client": client} if client else {})
+        self._options = _options(route, settings)
+        if client:
+            self._options["client"] = client
+        self._unconfirmed = {name: _SIGNS[name] for name in _SIGNS if name in self._options}
         self._not_before = 0.0
         """Shared by all threads: a provider that asks one to wait is asking them all."""
 
@@ -51,9 +58,7 @@ class ApiModel:
             return 0.0
         if self._route.price is None:
             return None
-        # No token is shorter than a byte, and a chat template adds a few to each message.
-        prompt = sum(len(message.content.encode(errors="replace")) + 32 for message in messages)
-        return self._route.price.cost_usd(prompt, self._options["max_tokens"])
+        return self._route.price.cost_usd(_most_tokens(messages), self._options["max_tokens"])
 
     def complete(self, messages: Sequence[Message], *, seed: int | None) -> Reply:
         for tries in count(1):
@@ -66,7 +71,7 @@ class ApiModel:
             except Exception as error:  # litellm's exceptions share no base class.
                 wait = wait_or_give_up(error, tries, self.name, self._route.key)
             if wait >= 5:
-                print(f"{self.name} is busy. Trying again in {wait:.0f} s.", file=sys.stderr)
+                announce(f"{self.name} is busy. Trying again in {wait:.0f} s.")
             self._not_before = max(self._not_before, time.monotonic() + wait)
         raise AssertionError
 
@@ -78,27 +83,25 @@ class ApiModel:
             if details.get("log_event_type") == "pre_api_call":
                 sent.update(_parameters(details["additional_args"]["complete_input_dict"]))
 
+        options = dict(self._options)
+        if self._route.provider == OLLAMA:
+            options["num_ctx"] = _prompt_room(messages) + options["max_tokens"]
         started = time.monotonic()
         response = litellm.completion(
             messages=[asdict(message) for message in messages],
             # Gemini takes a signed 32-bit seed, and to Ollama a negative one means none.
             seed=None if seed is None else seed % 2**31,
             logger_fn=note_request,
-            **self._options,
+            **options,
         )
+        self._say_what_was_dropped(sent)
+        self._require_whole_reply(response, options)
         choice, usage = response.choices[0], response.usage
         # litellm reports zeros for a server that did not count.
         counted = bool(usage.prompt_tokens or usage.completion_tokens)
-        if choice.finish_reason == "content_filter" and not choice.message.content:
-            raise ProviderError(f"{self.name} withheld its reply (content filter). Try again.")
-        if usage.prompt_tokens >= self._options.get("num_ctx", float("inf")):
-            raise ProviderError(
-                f"{self.name} has no room for the prompt: Ollama cut it to "
-                f"{usage.prompt_tokens} tokens.\nRaise --max-tokens, which widens the context."
-            )
         return Reply(
-            choice.message.content or "",
-            reasoning=getattr(choice.message, "reasoning_content", None) or None,
+            self._without_key(choice.message.content),
+            reasoning=self._without_key(getattr(choice.message, "reasoning_content", "")) or None,
             truncated=choice.finish_reason == "length",
             prompt_tokens=usage.prompt_tokens if counted else None,
             completion_tokens=usage.completion_tokens if counted else None,
@@ -107,6 +110,32 @@ class ApiModel:
             parameters=sent,
             seconds=time.monotonic() - started,
         )
+
+    def _say_what_was_dropped(self, sent: Mapping[str, object]) -> None:
+        unconfirmed, self._unconfirmed = self._unconfirmed, {}
+        for name, sign in unconfirmed.items():
+            if sent and self._options[name] != "none" and not re.search(sign, json.dumps(sent)):
+                announce(f"{self.name} does not take this {name}, so it was not sent.")
+
+    def _require_whole_reply(self, response: Any, options: Mapping[str, Any]) -> None:
+        """What the provider cut or withheld must not be judged as the model's work."""
+        if not response.choices:
+            raise ProviderError(f"{self.name} answered with no reply in it. Try again.")
+        finish, usage = response.choices[0].finish_reason, response.usage
+        if finish == "content_filter":
+            raise ProviderError(f"{self.name} withheld its reply (content filter). Try again.")
+        if context := options.get("num_ctx"):
+            is_full = usage.prompt_tokens + usage.completion_tokens >= context
+            if is_full and usage.completion_tokens < options["max_tokens"]:
+                raise ProviderError(
+                    f"{self.name} ran out of context after a prompt of {usage.prompt_tokens} "
+                    "tokens.\nRaise --max-tokens, which widens the context."
+                )
+
+    def _without_key(self, text: str | None) -> str:
+        """A gateway may report a refused key as if the model had said it."""
+        key = self._route.key or ""
+        return (text or "").replace(key, "[key]") if len(key) >= _SHORTEST_REAL_KEY else text or ""
 
     def _cost(self, response: Any) -> float | None:
         """litellm's own figure knows of cached tokens, and of providers that state a cost."""
@@ -131,10 +160,19 @@ def _options(route: Route, settings: ModelSettings) -> dict[str, Any]:
         "max_retries": 0,
     }
     if is_ollama:
-        options["num_ctx"] = _PROMPT_TOKENS_FOR_OLLAMA + options["max_tokens"]
         # Otherwise Ollama drops part of a long prompt without a word, before or as it replies.
         options["extra_body"] = {"truncate": False, "shift": False}
     return {name: value for name, value in options.items() if value is not None}
+
+
+def _most_tokens(messages: Sequence[Message]) -> int:
+    """No token is shorter than a byte, and a chat template adds a few to each message."""
+    return sum(len(message.content.encode(errors="replace")) + 32 for message in messages)
+
+
+def _prompt_room(messages: Sequence[Message]) -> int:
+    """At two bytes a token, in large steps: Ollama loads the model anew for each size."""
+    return _CONTEXT_STEP * (_most_tokens(messages) // 2 // _CONTEXT_STEP + 1)
 
 
 def _default_max_tokens(route: Route, settings: ModelSettings) -> int | None:

@@ -7,10 +7,12 @@ import shutil
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from tecpatl.errors import HarnessError, InputError
+from tecpatl.models.progress import announce
 from tecpatl.models.protocol import Message, ModelSettings, ProviderError, Reply
 from tecpatl.models.redaction import quote
 from tecpatl.tools.process import scratch_folder, tethered
@@ -27,7 +29,7 @@ _BILLING_VARIABLES = [
 ]
 # No tools, servers, hooks or memory files: the model sees our prompt and can only answer it.
 _PLAIN_CHAT = [
-    *("--print", "--output-format", "json"),
+    *("-p", "--output-format", "json"),
     *("--tools", ""),
     *("--setting-sources", ""),
     "--strict-mcp-config",
@@ -57,13 +59,15 @@ class ClaudeCodeModel:
         program = shutil.which("claude")
         if program is None:
             raise HarnessError(f"{name} needs `claude` on PATH. Install Claude Code and log in.")
+        if settings.temperature is not None:
+            announce(f"{name} takes no temperature, so it is not sent.")
         self.name = name
         self.billed = bool(billing)
         self._program = Path(program).absolute()
         self._model = model
         self._settings = settings
 
-    @property
+    @cached_property
     def identity(self) -> Mapping[str, str]:
         output, _ = self._run(["--version"], "")
         found = re.search(r"\d+(\.\d+)+", output)
@@ -125,8 +129,10 @@ class ClaudeCodeModel:
             result = json.loads(output)
         except ValueError:
             result = None
+        if isinstance(result, list) and result:
+            result = result[-1]  # In verbose mode it lists every message, and the result last.
         if not isinstance(result, dict):
-            words = complaints or output or "it printed nothing"
+            words = complaints.strip() or output.strip() or "it printed nothing"
         elif result.get("is_error") or not isinstance(result.get("result"), str):
             words = str(result.get("result") or result.get("subtype") or output)
         else:

@@ -59,8 +59,10 @@ class Reply:
 class ProviderError(HarnessError):
     """A call gave no reply. The message goes into traces, so it is cleaned of what is private."""
 
-    def __init__(self, message: str, *, fatal: bool = False) -> None:
+    def __init__(self, message: str, *, fatal: bool = False, may_be_billed: bool = True) -> None:
         super().__init__(redact(message))
+        self.may_be_billed = may_be_billed
+        """False where the provider refused the call, so that a budget need not count it."""
         self.fatal = fatal
         """Every other call to this model would fail too, as with a refused key."""
 

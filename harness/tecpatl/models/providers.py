@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import threading
 from dataclasses import dataclass, field
 from typing import Any
@@ -58,10 +59,10 @@ def find_route(name: str, settings: ModelSettings) -> Route:
     provider, model = _split(name)
     if provider == OLLAMA:
         # litellm would ask the server for the model's price and limits.
-        address = ollama_address(settings)
+        address = _ollama_address(settings)
         key = _read_key(name, [settings.api_key_env]) if settings.api_key_env else None
-        price = settings.price or Price(0, 0)
-        return Route(provider, model, address, key, price != Price(0, 0), price)
+        stated = settings.price or Price(0, 0)
+        return Route(provider, model, address, key, stated != Price(0, 0), stated)
 
     listed = _listing(provider, model)
     price = settings.price or _listed_price(listed)
@@ -83,9 +84,20 @@ def is_ollama(name: str) -> bool:
     return name.startswith(("ollama/", f"{OLLAMA}/"))
 
 
-def ollama_address(settings: ModelSettings) -> str:
-    address = settings.api_base or _setting("OLLAMA_API_BASE") or "http://localhost:11434"
-    return check_address(address, "--api-base" if settings.api_base else "OLLAMA_API_BASE")
+def users_ollama() -> str | None:
+    """`TECPATL_OLLAMA_HOST`, which may leave out the scheme and port as `OLLAMA_HOST` does."""
+    host = _setting("TECPATL_OLLAMA_HOST").rstrip("/")
+    if host and "://" not in host:
+        host = f"http://{host}" if re.search(r":\d+$", host) else f"http://{host}:11434"
+    return check_address(host, "TECPATL_OLLAMA_HOST") if host else None
+
+
+def _ollama_address(settings: ModelSettings) -> str:
+    if settings.api_base:
+        return settings.api_base.rstrip("/")
+    if address := _setting("OLLAMA_API_BASE"):
+        return check_address(address, "OLLAMA_API_BASE")
+    return users_ollama() or "http://localhost:11434"
 
 
 def check_address(address: str, setting: str) -> str:

@@ -32,7 +32,8 @@ def redact(text: str, *secrets: str | None) -> str:
 
 def quote(words: object, *secrets: str | None) -> str:
     """Another program's words as one short, clean line."""
-    line = " ".join(redact(str(words), *secrets).split())
+    printable = "".join(c if c.isprintable() else " " for c in redact(str(words), *secrets))
+    line = " ".join(printable.split())
     if user := Path.home().name:
         line = re.sub(rf"(?<![\w-]){re.escape(user)}(?![\w-])", "[user]", line)
     # Cut last: half a key would no longer be recognised.

@@ -1,5 +1,6 @@
 """From a model's name to its back end."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -40,9 +41,15 @@ def open_model(name: str, settings: ModelSettings | None = None) -> Iterator[Mod
         yield _ready_model(name, settings)
 
 
+def is_litellm(name: str) -> bool:
+    return not (is_local(name) or name.startswith(("scripted:", claude_code.PREFIX)))
+
+
 def _ready_model(name: str, settings: ModelSettings) -> Model:
     if name.startswith("scripted:"):
-        return ScriptedModel(Path(name.removeprefix("scripted:")).expanduser())
+        if not (folder := name.removeprefix("scripted:")):
+            raise InputError("scripted: names no folder. scripted:DIR plays the files in DIR.")
+        return ScriptedModel(Path(os.path.expanduser(folder)))  # noqa: PTH111 (Path's can raise)
     if name.startswith(claude_code.PREFIX):
         return claude_code.ClaudeCodeModel(name, settings)
     return ApiModel(name, find_route(name, settings), settings)

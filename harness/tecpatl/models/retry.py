@@ -1,5 +1,6 @@
 """Which failed calls are worth repeating, and after how long."""
 
+import json
 import random
 import re
 from datetime import UTC, datetime
@@ -19,15 +20,17 @@ _CURES = {
 }
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low")
 _TOO_LONG = re.compile(r"ContextWindowExceeded|exceeds the (available )?context")
+_UNREACHED = re.compile(r"Connection (error|refused)|ConnectError|Name or service|nodename nor")
 _LITELLM_PREFIX = re.compile(r"^(?:(?:litellm\.)?\w+(?:Error|Exception)|litellm\.\w+|[\s:-])+")
 
 
 def wait_or_give_up(error: Exception, tries: int, model: str, key: str | None) -> float:
     """Seconds until the next try, after `tries` of them. Raises ProviderError if there is none."""
-    words = _LITELLM_PREFIX.sub("", str(error).partition("\nTraceback")[0])
+    words = _providers_words(error)
 
     def giving_up(cause: str, cure: str, *, fatal: bool = False) -> ProviderError:
-        return ProviderError(f"{model} {cause}: {quote(words, key)}\n{cure}", fatal=fatal)
+        message = f"{model} {cause}: {quote(words, key)}\n{cure}"
+        return ProviderError(message, fatal=fatal, may_be_billed=status == 408)
 
     body = str(getattr(error, "body", "")) + str(error)
     status = 402 if _NO_CREDIT.search(body) else getattr(error, "status_code", 0)
@@ -40,8 +43,10 @@ def wait_or_give_up(error: Exception, tries: int, model: str, key: str | None) -
         raise giving_up("gave no reply in time", "Raise --timeout.")
     if status != 429 and status < 500:
         raise giving_up("rejected the request", "Check the model's settings.")
+    if tries >= TRIES and _UNREACHED.search(body):
+        raise giving_up("cannot be reached", "Check the address, and that the server is up.")
     if tries >= TRIES:
-        raise giving_up(f"failed {tries} times", "Check that the server is up, or try later.")
+        raise giving_up(f"failed {tries} times", "Try later.")
     asked = asked_wait(error)
     if asked is None:
         # A rate limit is mostly counted by the minute, and these waits add up to more than one.
@@ -49,6 +54,16 @@ def wait_or_give_up(error: Exception, tries: int, model: str, key: str | None) -
     if asked > LONGEST_WAIT_SECONDS:
         raise giving_up(f"asks for a wait of {asked:.0f} s", "Try later.")
     return asked
+
+
+def _providers_words(error: Exception) -> str:
+    """litellm puts its class names first, and may quote the provider's whole JSON body."""
+    words = _LITELLM_PREFIX.sub("", str(error).partition("\nTraceback")[0])
+    try:
+        stated = json.loads(words)["error"]
+        return str(stated["message"] if isinstance(stated, dict) else stated)
+    except (ValueError, LookupError, TypeError):
+        return words
 
 
 def asked_wait(error: Exception) -> float | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tecpatl.errors import InputError
 from tecpatl.models.protocol import Message, Reply
+from tecpatl.tasks.files import read_text
 
 
 class ScriptedModel:
@@ -29,7 +30,7 @@ class ScriptedModel:
         self.identity: Mapping[str, str] = {}
         self._replies = [
             Reply(
-                file.read_bytes().decode("utf-8", errors="replace"),
+                read_text(file),
                 truncated=".truncated" in file.suffixes,
                 cost_usd=0.0,
             )

@@ -5,19 +5,22 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
 
 from tecpatl.errors import HarnessError
+from tecpatl.models.local.names import full_name
 from tecpatl.models.redaction import quote
 
 
 class Ollama:
     def __init__(self, address: str, store: Path | None = None) -> None:
         self.address = address
+        self.host = urlsplit(address).netloc.rpartition("@")[2]
+        """Safe to print: an address may hold a password."""
         self.store = store
         """Where it keeps models, if we started it."""
         self.is_on_loopback = urlsplit(address).hostname in ("localhost", "127.0.0.1", "::1")
@@ -27,21 +30,23 @@ class Ollama:
         )
 
     def version(self) -> str:
-        return str(self._ask("GET", "version", timeout=60).get("version"))
+        with self._speaking():
+            return str(self._ask("GET", "version", timeout=60)["version"])
 
     def models(self) -> dict[str, str]:
         """The digest of each model, by its name in lower case."""
-        listed = self._ask("GET", "tags", timeout=60).get("models") or []
-        return {model["name"].lower(): model["digest"] for model in listed}
+        with self._speaking():
+            listed = self._ask("GET", "tags", timeout=60)["models"] or []
+            return {model["name"].lower(): model["digest"] for model in listed}
 
     def digest(self, name: str) -> str | None:
-        return self.models().get(name.lower() if ":" in name else f"{name.lower()}:latest")
+        return self.models().get(full_name(name))
 
-    def store_of(self, name: str) -> PurePosixPath | None:
-        """The folder that holds this model, as the server itself sees it."""
-        modelfile = self._ask("POST", "show", json={"model": name}).get("modelfile", "")
-        found = re.search(r"^FROM (.+)[/\\]blobs[/\\]sha256", modelfile, re.M)
-        return PurePosixPath(found[1]) if found else None
+    def weights_file(self, name: str) -> str | None:
+        """Its path as the server sees it. A model that runs in Ollama's cloud has none."""
+        shown = self._ask("POST", "show", json={"model": name}, timeout=60)
+        found = re.search(r"^FROM (.+[/\\]blobs[/\\]sha256.\w+)", shown.get("modelfile", ""), re.M)
+        return found[1] if found else None
 
     def create(self, name: str, gguf: Path, template: str, options: Mapping[str, object]) -> None:
         with gguf.open("rb") as file:
@@ -81,7 +86,7 @@ class Ollama:
     def _speaking(self) -> Iterator[None]:
         try:
             yield
-        except (httpx.HTTPError, ValueError, TypeError) as error:
-            where = urlsplit(self.address).netloc.rpartition("@")[2]
+        except (httpx.HTTPError, ValueError, TypeError, KeyError) as error:
             cure = "Try again." if self.store else "Check the address, and that Ollama runs there."
-            raise HarnessError(f"Ollama at {where} failed: {quote(error)}\n{cure}") from error
+            words = f"its answer has no {error}" if isinstance(error, KeyError) else quote(error)
+            raise HarnessError(f"Ollama at {self.host} failed: {words}\n{cure}") from error

@@ -8,6 +8,7 @@ from tecpatl.models.api import ApiModel
 from tecpatl.models.local.names import MAX_TOKENS, TEMPERATURE, LocalName
 from tecpatl.models.local.server import ollama_server
 from tecpatl.models.local.weights import provide
+from tecpatl.models.progress import announce
 from tecpatl.models.protocol import Model, ModelSettings, Price
 from tecpatl.models.providers import OLLAMA, Route, load_litellm
 
@@ -17,6 +18,8 @@ def open_local(model: LocalName, settings: ModelSettings) -> Iterator[Model]:
     with ollama_server() as server:
         identity = {"ollama": server.version(), "digest": provide(server, model)}
         if weights := model.built_in:
+            if settings.reasoning_effort not in (None, "none"):
+                announce(f"{model.name} runs with thinking off, so no reasoning_effort is sent.")
             identity |= {"weights": f"{weights.repository}@{weights.revision}", "format": "Q8_0"}
             settings = replace(
                 settings,

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tecpatl.errors import HarnessError
 from tecpatl.models.local.client import Ollama
-from tecpatl.models.providers import check_address
+from tecpatl.models.providers import users_ollama
 from tecpatl.models.redaction import quote
 from tecpatl.tools.cache import cache_dir
 from tecpatl.tools.conda import install, load_pin
@@ -26,17 +26,9 @@ def own_store() -> Path:
     return cache_dir() / "models" / "ollama"
 
 
-def users_address() -> str | None:
-    """`TECPATL_OLLAMA_HOST`, which may leave out the scheme and port as `OLLAMA_HOST` does."""
-    host = os.environ.get("TECPATL_OLLAMA_HOST", "").strip().rstrip("/")
-    if host and "://" not in host:
-        host = f"http://{host}" if re.search(r":\d+$", host) else f"http://{host}:11434"
-    return check_address(host, "TECPATL_OLLAMA_HOST") if host else None
-
-
 @contextmanager
 def ollama_server() -> Iterator[Ollama]:
-    if address := users_address():
+    if address := users_ollama():
         server = Ollama(address)
         with closing(server.http):
             yield server

@@ -1,6 +1,6 @@
 """Get a model's weights into an Ollama server, once. Safe in parallel and after interruption."""
 
-import hashlib
+import os
 import re
 import shutil
 from collections.abc import Iterator
@@ -11,15 +11,16 @@ from filelock import FileLock, Timeout
 
 from tecpatl.errors import HarnessError
 from tecpatl.models.local.client import Ollama
+from tecpatl.models.local.download import bytes_downloaded, download
 from tecpatl.models.local.names import SAMPLING, BuiltIn, LocalName
-from tecpatl.models.local.progress import announce, progress, size_text
-from tecpatl.models.redaction import quote
+from tecpatl.models.progress import announce, progress, size_text
 from tecpatl.tools.cache import cache_dir
 
 
 def provide(server: Ollama, model: LocalName) -> str:
     """Returns the model's digest, fetching the model first if the server lacks it."""
-    if digest := server.digest(model.ollama_name):
+    is_tidy = not (model.built_in and work_folder(model.built_in).exists())
+    if is_tidy and (digest := server.digest(model.ollama_name)):
         return digest
     with _only_fetcher():
         if not server.digest(model.ollama_name):
@@ -27,6 +28,8 @@ def provide(server: Ollama, model: LocalName) -> str:
                 _build(server, model.built_in)
             else:
                 _pull(server, model.ollama_name)
+        if model.built_in:
+            shutil.rmtree(work_folder(model.built_in), ignore_errors=True)
     if digest := server.digest(model.ollama_name):
         return digest
     raise HarnessError(f"Ollama stopped before it had all of {model.name}. Try again.")
@@ -38,14 +41,21 @@ def work_folder(weights: BuiltIn) -> Path:
 
 def room_to_build(weights: BuiltIn) -> int:
     """The most disk that `_build` takes, beyond what an interrupted one left for it to use."""
-    kept = [work_folder(weights) / "original" / name for name in weights.sha256]
-    have = sum(file.stat().st_size for file in kept if file.exists())
+    converted = work_folder(weights) / "model.gguf"
+    if converted.exists():
+        return 2 * weights.converted_bytes
+    have = bytes_downloaded(weights, work_folder(weights) / "original")
     # First the original and our file; then our file, and the two copies that Ollama makes of it.
     return max(weights.download_bytes + weights.converted_bytes, 3 * weights.converted_bytes) - have
 
 
+def nearest_folder(folder: Path) -> Path:
+    """Itself, or else its nearest parent that exists and that we may look at."""
+    return next(parent for parent in [folder, *folder.parents] if os.access(parent, os.F_OK))
+
+
 def free_bytes(folder: Path) -> int:
-    return shutil.disk_usage(next(f for f in [folder, *folder.parents] if f.exists())).free
+    return shutil.disk_usage(nearest_folder(folder)).free
 
 
 @contextmanager
@@ -85,8 +95,7 @@ def _build(server: Ollama, weights: BuiltIn) -> None:
             f"{size_text(weights.converted_bytes)} to keep in {server.store or 'your Ollama'}"
         )
         _require_room(weights.repository, room_to_build(weights), work.parent)
-        for name in weights.sha256:
-            _download(weights, name, original)
+        download(weights, original)
         unfinished = converted.with_suffix(".incomplete")
         with progress("Converting to 8 bits") as update:
             convert(original, unfinished, weights.pre_tokenizer, update)
@@ -94,38 +103,14 @@ def _build(server: Ollama, weights: BuiltIn) -> None:
     shutil.rmtree(original, ignore_errors=True)
     announce("Handing the model to Ollama")
     server.create(weights.ollama_name, converted, weights.template, SAMPLING)
-    shutil.rmtree(work)
 
 
 def _clear_scraps(work: Path, store: Path | None) -> None:
     """Half-written files that a killed run left, each up to gigabytes."""
     blobs = (store / "blobs").glob("*") if store else []
     uploads = [blob for blob in blobs if re.fullmatch(r"sha256-\d{1,20}", blob.name)]
-    for scrap in [*work.rglob("*.incomplete"), *uploads]:
+    for scrap in [*work.glob("*.incomplete"), *uploads]:
         scrap.unlink()
-
-
-def _download(weights: BuiltIn, name: str, folder: Path) -> None:
-    from huggingface_hub import hf_hub_download
-
-    file = folder / name
-    try:
-        if not file.exists():
-            announce(f"Downloading {name}")
-            hf_hub_download(weights.repository, name, revision=weights.revision, local_dir=folder)
-    except Exception as error:  # The hub's errors and those of its transports share no base.
-        raise HarnessError(
-            f"Cannot download {weights.repository}: {quote(error)}\n"
-            "Check the network and try again: finished files are kept. HF_ENDPOINT names a mirror."
-        ) from error
-    with file.open("rb") as content:
-        digest = hashlib.file_digest(content, "sha256").hexdigest()
-    if digest != weights.sha256[name]:
-        file.unlink()
-        raise HarnessError(
-            f"{name} of {weights.repository} does not have its pinned hash, and was deleted.\n"
-            "Try again, and check HF_ENDPOINT if it is set."
-        )
 
 
 def _pull(server: Ollama, name: str) -> None:

@@ -1,0 +1,148 @@
+"""Only ever a stand-in program: PATH holds nothing else."""
+
+import json
+import sys
+
+import psutil
+import pytest
+
+from tecpatl.errors import HarnessError, InputError
+from tecpatl.models.protocol import Message, ModelSettings, ProviderError
+from tecpatl.models.registry import check_model, open_model
+
+NAME = "claude-code/sonnet"
+CHAT = [Message("system", "You design hardware."), Message("user", "--help `id` $HOME é")]
+RESULT = {
+    "type": "result",
+    "subtype": "success",
+    "is_error": False,
+    "result": "module a;",
+    "stop_reason": "end_turn",
+    "total_cost_usd": 0.25,
+    "usage": {"input_tokens": 3, "cache_read_input_tokens": 40, "output_tokens": 9},
+}
+STAND_IN = """\
+import json, os, sys, time
+here = os.path.dirname(__file__)
+if sys.argv[1:] == ["--version"]:
+    sys.exit(print("9.8.7 (Stand-in)"))
+call = {"argv": sys.argv[1:], "stdin": sys.stdin.buffer.read().decode(), "files": os.listdir()}
+call["max"] = os.environ.get("CLAUDE_CODE_MAX_OUTPUT_TOKENS")
+with open(here + "/call.json", "w") as file:
+    json.dump(call, file)
+script = json.load(open(here + "/script.json"))
+time.sleep(script["delay"])
+print(script["stdout"])
+sys.exit(script["stderr"])
+"""
+
+
+class Claude:
+    def __init__(self, folder):
+        self.folder = folder
+        self.program = folder / "claude"
+        self.program.write_text(f"#!{sys.executable} -IS\n{STAND_IN}")
+        self.program.chmod(0o755)
+
+    def ask(self, output=RESULT, *, stderr=None, delay=0, chat=CHAT, **settings):
+        stdout = output if isinstance(output, str) else json.dumps(output)
+        script = {"stdout": stdout, "stderr": stderr, "delay": delay}
+        (self.folder / "script.json").write_text(json.dumps(script))
+        with open_model(NAME, ModelSettings(**settings)) as model:
+            return model.complete(chat, seed=1)
+
+    @property
+    def call(self):
+        return json.loads((self.folder / "call.json").read_text())
+
+    def option(self, name):
+        argv = self.call["argv"]
+        return argv[argv.index(name) + 1]
+
+
+@pytest.fixture(autouse=True)
+def claude(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    return Claude(tmp_path)
+
+
+@pytest.mark.parametrize("output", [RESULT, [{"type": "system"}, RESULT]], ids=["plain", "verbose"])
+def test_a_reply_has_its_cost_but_is_not_billed(claude, output):
+    reply = claude.ask(output)
+    assert (reply.text, reply.prompt_tokens, reply.completion_tokens) == ("module a;", 43, 9)
+    assert (reply.cost_usd, reply.billed, reply.truncated) == (0.25, False, False)
+
+
+def test_it_runs_with_no_tools_in_an_empty_folder_and_the_prompt_stays_text(claude):
+    claude.ask()
+    assert claude.option("--tools") == claude.option("--setting-sources") == ""
+    assert {"-p", "--strict-mcp-config"} <= set(claude.call["argv"])
+    assert claude.option("--model") == "sonnet"
+    assert claude.option("--system-prompt") == CHAT[0].content
+    assert (claude.call["stdin"], claude.call["files"]) == (CHAT[1].content, [])
+
+
+def test_a_longer_chat_goes_in_as_a_transcript(claude):
+    claude.ask(chat=[Message("user", "a"), Message("assistant", "b"), Message("user", "c")])
+    assert claude.call["stdin"].split()[1::3] == ["a", "b", "c"]
+
+
+def test_only_the_settings_that_it_takes_are_recorded(claude, capsys):
+    reply = claude.ask(temperature=0.5, max_tokens=77, reasoning_effort="high")
+    assert reply.parameters == {"effort": "high", "max_output_tokens": 77}
+    assert (claude.option("--effort"), claude.call["max"]) == ("high", "77")
+    assert "takes no temperature" in capsys.readouterr().err
+    with pytest.raises(InputError, match="low, medium, high"):
+        claude.ask(reasoning_effort="minimal")
+
+
+def test_a_reply_that_was_cut_off_says_so(claude):
+    assert claude.ask(RESULT | {"stop_reason": "max_tokens"}).truncated
+
+
+def test_the_programs_version_is_recorded():
+    with open_model(NAME) as model:
+        assert model.identity == {"claude_code": "9.8.7"}
+
+
+@pytest.mark.parametrize("variable", ["ANTHROPIC_API_KEY", "CLAUDE_CODE_USE_BEDROCK"])
+@pytest.mark.parametrize("allow", ["", "0"])
+def test_it_refuses_to_bill_a_key_unless_allowed(claude, variable, allow, monkeypatch):
+    monkeypatch.setenv(variable, "made-up")
+    monkeypatch.setenv("TECPATL_ALLOW_API_KEY", allow)
+    with pytest.raises(InputError, match=rf"^{variable} is set.*\n.*TECPATL_ALLOW_API_KEY=1"):
+        claude.ask()
+    assert not (claude.folder / "call.json").exists()
+    monkeypatch.setenv("TECPATL_ALLOW_API_KEY", "1")
+    assert claude.ask().billed
+
+
+@pytest.mark.parametrize(
+    ("output", "stderr", "cause", "fatal"),
+    [
+        (RESULT | {"is_error": True, "result": "Please run /login"}, None, "/login", True),
+        (RESULT | {"is_error": True, "result": "API Error: 529"}, None, "529", False),
+        ({"subtype": "error_max_turns"}, None, "error_max_turns", False),
+        ("", "unknown option '--tools'", "unknown option", True),
+        ("Welcome!", None, "Welcome!", False),
+        ("", None, "it printed nothing", False),
+        ([], None, r"\[\]", False),
+    ],
+)
+def test_a_failure_is_never_taken_for_a_reply(claude, output, stderr, cause, fatal):
+    with pytest.raises(ProviderError, match=cause) as caught:
+        claude.ask(output, stderr=stderr)
+    assert caught.value.fatal == fatal
+
+
+def test_a_time_out_ends_the_program(claude):
+    with pytest.raises(ProviderError, match=r"gave no reply in 0\.2 s"):
+        claude.ask(delay=600, timeout_seconds=0.2)
+    children = psutil.Process().children()
+    assert not [child for child in children if child.name() == "claude"]
+
+
+def test_a_missing_program_is_named(claude):
+    claude.program.unlink()
+    with pytest.raises(HarnessError, match="needs `claude` on PATH"):
+        check_model(NAME)

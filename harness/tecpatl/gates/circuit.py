@@ -60,7 +60,7 @@ class Circuit:
         return min(self._names.get(bit, ()), key=lambda s: s.name.count("."), default=None)
 
     def conflicts(self) -> list[Bit]:
-        """Nets with two drivers, where that can reach an output.
+        """Nets with two drivers, where one is an `assign` or the clash can reach an output.
 
         Two always blocks that share a loop variable both drive it, and harm nothing.
         """
@@ -74,8 +74,24 @@ class Circuit:
                     pending += cell.inputs
                     live.update(cell.inputs)
         inputs = self.port_bits("input")
-        nets = sorted(bit for bit in live if isinstance(bit, int))
-        return [bit for bit in nets if len(self.drivers.get(bit, ())) + (bit in inputs) > 1]
+        nets = sorted(bit for bit in self.drivers if isinstance(bit, int))
+        contested = [bit for bit in nets if len(self.drivers[bit]) + (bit in inputs) > 1]
+        return [
+            bit
+            for bit in contested
+            if self._shorted_to(bit) & live
+            or any("continuous" in cell.data["attributes"] for cell in self.drivers[bit])
+        ]
+
+    def _shorted_to(self, bit: Bit) -> set[Bit]:
+        """To Yosys an assignment joins two nets: it may read either, and shorts their sources."""
+        joined, pending = {bit}, [bit]
+        while pending:
+            for cell in self.drivers.get(pending.pop(), ()):
+                if cell.is_buffer and isinstance(source := cell.inputs[0], int):
+                    pending += {source} - joined
+                    joined.add(source)
+        return joined
 
     def loop(self) -> list[Bit]:
         """The nets of one cycle through logic. Exact only where every cell is one bit wide."""

@@ -1,5 +1,6 @@
 """Put a gate's result into words, for a model or a person."""
 
+import re
 from collections.abc import Sequence
 
 from tecpatl.gates.result import Finding, GateResult, Label, Status
@@ -16,6 +17,8 @@ def feedback(
     """The evidence against a design, diagnostics first. Warnings may explain it, so they follow."""
     findings = [finding for gate in gates for finding in gate.findings]
     errors = [diagnostic(f, source) for f in findings if f.severity == "error"]
+    # The deciding gate's own warnings are the likeliest cause.
+    findings.sort(key=lambda f: deciding is None or f not in deciding.findings)
     warnings = [diagnostic(f, source) for f in findings if f.severity != "error"]
     failures = [test for test in deciding.tests if not test.passed] if deciding else []
     if deciding and deciding.label == Label.TIMEOUT:
@@ -33,6 +36,7 @@ def feedback(
         warnings=warnings[: max(0, SHOWN_FINDINGS - len(errors))],
         failures=failures[:SHOWN_TESTS],
         failed=len(failures),
+        promises_cases=bool(re.search(r"\b(unique0?|priority)\s+(case|if)", source)),
     )
     return text.strip()
 

@@ -47,6 +47,7 @@ def judge(
     if unknown := chosen - set(GATES):
         raise InputError(f"There is no gate {min(unknown)!r}. The gates: {', '.join(GATES)}.")
     source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
+    source = source.encode(errors="replace").decode()  # JSON can carry half a surrogate pair
     job = Job(task, source, spec_level, limits or Limits(), keep and keep.resolve())
 
     results = []
@@ -57,7 +58,8 @@ def judge(
 
     deciding = next((result for result in results if result.label), None)
     text = feedback(deciding, results, source, task.ambiguity.get(spec_level, ()))
-    return Judgement(_verdict(deciding), deciding and deciding.label, text, tuple(results))
+    label = deciding.label if deciding else None
+    return Judgement(_verdict(deciding), label, text, tuple(results))
 
 
 def _run(job: Job, chosen: set[str]) -> Iterator[GateResult]:

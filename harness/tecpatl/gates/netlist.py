@@ -1,26 +1,56 @@
 """The netlist gate: does what was built still behave?"""
 
+from dataclasses import replace
+
 from tecpatl.errors import HarnessError
 from tecpatl.gates.job import Job
-from tecpatl.gates.result import GateResult, Label
+from tecpatl.gates.result import GateResult, Label, Status
 from tecpatl.gates.sim import conclude
 from tecpatl.gates.simulator.icarus import compile_design
 from tecpatl.gates.simulator.keep import keep_simulation
-from tecpatl.gates.simulator.testbench import run_testbench
-from tecpatl.gates.synth import refused, synthesise
+from tecpatl.gates.simulator.testbench import Simulation, run_testbench
+from tecpatl.gates.synth import Netlist, refused, synthesise
 from tecpatl.gates.yosys import Refusal, elaborate
 from tecpatl.tools.process import scratch_folder
 
 
 def check(job: Job) -> GateResult:
-    top = job.task.module
-    design = elaborate(job.unit, top, job.limits)
-    netlist = design if isinstance(design, Refusal) else synthesise(design.rtlil, top, job.limits)
+    netlist = _build(job)
     if isinstance(netlist, Refusal):
         return refused("netlist", job, netlist)
-    with scratch_folder() as folder:
-        if errors := compile_design(folder, {"design.v": netlist.verilog}, [top], job.limits):
-            raise HarnessError(f"Icarus refuses Yosys's netlist: {errors.splitlines()[0]}")
-        simulation = run_testbench(job.task, folder, job.limits)
+    simulation = _simulate(job, netlist)
     keep_simulation(job, "netlist", netlist.verilog)
-    return conclude("netlist", job, simulation, Label.SIM_SYNTH_MISMATCH)
+    result = conclude("netlist", job, simulation, Label.SIM_SYNTH_MISMATCH)
+    if simulation.exceeded:
+        # Gates simulate far more slowly than their source, so this proves nothing.
+        reason = f"Simulating its netlist takes more than {simulation.exceeded}."
+        return GateResult("netlist", Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT, reason)
+    if result.status == Status.FAIL:
+        _check_reference(replace(job, source=job.task.reference))
+    return result
+
+
+def _build(job: Job) -> Netlist | Refusal:
+    top = job.task.module
+    design = elaborate(job.unit, top, job.limits)
+    return design if isinstance(design, Refusal) else synthesise(design.rtlil, top, job.limits)
+
+
+def _simulate(job: Job, netlist: Netlist) -> Simulation:
+    with scratch_folder() as folder:
+        files = {"design.v": netlist.verilog}
+        if errors := compile_design(folder, files, [job.task.module], job.limits):
+            raise HarnessError(f"Icarus refuses Yosys's netlist: {errors.splitlines()[0]}")
+        return run_testbench(job.task, folder, job.limits)
+
+
+def _check_reference(job: Job) -> None:
+    """A testbench that no netlist can pass, such as one that peeks inside, is our fault."""
+    netlist = _build(job)
+    if isinstance(netlist, Refusal):
+        raise HarnessError(f"Yosys refuses the reference of {job.task.name}: {netlist.message}")
+    if not (simulation := _simulate(job, netlist)).passed:
+        raise HarnessError(
+            f"The testbench of {job.task.name} fails the netlist of its own reference: "
+            f"{simulation.first_problem}"
+        )

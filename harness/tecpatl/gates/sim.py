@@ -5,7 +5,8 @@ from pathlib import Path
 
 from tecpatl.errors import HarnessError
 from tecpatl.gates.job import Job
-from tecpatl.gates.result import GateResult, Label, Status
+from tecpatl.gates.lint import SYNTH_KINDS
+from tecpatl.gates.result import Finding, GateResult, Label, Status
 from tecpatl.gates.simulator.icarus import compile_design
 from tecpatl.gates.simulator.keep import keep_simulation
 from tecpatl.gates.simulator.testbench import Simulation, run_testbench
@@ -30,13 +31,20 @@ def check(job: Job) -> GateResult:
             simulate_reference(job.task, job.limits)  # a broken tool refuses that too
             return GateResult("sim", Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT, compiled)
         simulation = run_testbench(job.task, folder, job.limits)
-    if simulation.exceeded and not compiled.lowered:
+    if (simulation.exceeded or simulation.crash) and not compiled.lowered:
         compiled, simulation = _retry_lowered(job) or (compiled, simulation)
     keep_simulation(job, "sim", compiled.verilog)
     left_open = job.task.ambiguity.get(job.spec_level, ())
     only_open = all(test.name in left_open for test in simulation.failures)
     label = Label.ASSUMPTION_MISMATCH if only_open else Label.LOGIC_BUG
-    return replace(conclude("sim", job, simulation, label), lowered=compiled.lowered)
+    result = conclude("sim", job, simulation, label)
+    return replace(result, findings=_suspects(job, result), lowered=compiled.lowered)
+
+
+def _suspects(job: Job, result: GateResult) -> tuple[Finding, ...]:
+    """Defects that the synth gate would have reported. They often explain a failure here."""
+    findings = parse(job.unit, job.task.module, job.limits).findings if result.label else ()
+    return tuple(replace(f, severity="warning") for f in findings if f.kind in SYNTH_KINDS)
 
 
 def _retry_lowered(job: Job) -> tuple[Compiled, Simulation] | None:
@@ -45,7 +53,7 @@ def _retry_lowered(job: Job) -> tuple[Compiled, Simulation] | None:
     Lowered logic has no such glitches. A loop that really never ends cannot be lowered.
     """
     top = job.task.module
-    design = read_design(job.source, top, job.limits, lowered=True)
+    design = read_design(job.unit, top, job.limits, lowered=True)
     if isinstance(design, Refusal) or check_structure(job):
         return None
     assert design.lowered is not None
@@ -74,7 +82,7 @@ def compile_rtl(job: Job, folder: Path) -> Compiled | str:
 
 def conclude(gate: str, job: Job, simulation: Simulation, label: Label) -> GateResult:
     """A failure is the design's only if the reference passes the same tests with the same seed."""
-    if not simulation.failures and not simulation.exceeded:
+    if simulation.passed:
         return GateResult(gate, Status.PASS, tests=simulation.tests)
     simulate_reference(job.task, job.limits)
     if simulation.crash:
@@ -99,11 +107,11 @@ def simulate_reference(task: Task, limits: Limits) -> Simulation:
         with scratch_folder() as folder:
             compiled = compile_rtl(Job(task, task.reference, "", limits), folder)
             if isinstance(compiled, str):
-                raise HarnessError(f"The reference of {task.name} does not compile.")
+                why = compiled.partition("\n")[0]
+                raise HarnessError(f"The reference of {task.name} is refused. {why}")
             _references[key] = run_testbench(task, folder, limits)
     simulation = _references[key]
-    if simulation.failures or simulation.exceeded:
-        first = next((f"{t.name}: {t.message}" for t in simulation.failures), None)
-        why = simulation.crash or (simulation.exceeded and f"over {simulation.exceeded}") or first
+    if not simulation.passed:
+        why = simulation.first_problem
         raise HarnessError(f"The testbench of {task.name} fails its own reference: {why}")
     return simulation

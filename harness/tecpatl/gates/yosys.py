@@ -9,10 +9,11 @@ from tecpatl.gates.circuit import Circuit
 from tecpatl.gates.slang.client import parse
 from tecpatl.templating import render
 from tecpatl.tools.eda import toolchain
-from tecpatl.tools.limits import Limits
+from tecpatl.tools.limits import Limits, portable
 from tecpatl.tools.process import run, scratch_folder
 
 _ERROR = re.compile(r"^(?:\S+: )?(?:ERROR|error): .*$", re.M)
+_CRASH = re.compile(r"Yosys crashed|ERROR: (Assert|Abort)")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def run_script(
             return YosysRun({}, f"Yosys needs more than {completed.exceeded}", completed.exceeded)
         files = {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
     errors = _ERROR.findall(completed.output)
-    error = errors[0] if errors else f"Yosys crashed (status {completed.status})"
+    error = portable(errors[0]) if errors else f"Yosys crashed (status {completed.status})"
     return YosysRun(files, None if completed.ok else error, None)
 
 
@@ -80,7 +81,8 @@ def read_design(source: str, top: str, limits: Limits, *, lowered: bool) -> Elab
         implicit_nets=any(f.kind == "implicit_declaration" for f in parsed.findings),
     )
     if result.error:
-        return Refusal(_explained(result), bool(result.exceeded), "understood.txt" in result.files)
+        understood = "understood.txt" in result.files and not _CRASH.search(result.error)
+        return Refusal(_explained(result), bool(result.exceeded), understood)
     return Elaborated(
         result.text("elaborated.il"),
         Circuit(result.text("structure.json"), top),
@@ -91,6 +93,6 @@ def read_design(source: str, top: str, limits: Limits, *, lowered: bool) -> Elab
 def _explained(result: YosysRun) -> str:
     """Yosys's own last words seldom say where. Its log of the step that failed does."""
     log = result.files.get("reading.log", b"").decode(errors="replace")
-    error = next(iter(_ERROR.findall(log)), None) or str(result.error)
+    error = portable(next(iter(_ERROR.findall(log)), None) or str(result.error))
     blocks = re.findall(r"\$proc\$(design\.v:\d+)", log)
     return f"{blocks[-1]}: {error}" if blocks and "design.v:" not in error else error

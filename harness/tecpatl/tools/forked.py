@@ -31,6 +31,6 @@ def serve() -> None:
     os.close(log)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # Python ignores it
     signal.alarm(request["stall_seconds"])
-    for name, value in request["rlimits"].items():
+    for name, (soft, hard) in request["rlimits"].items():
         with suppress(ValueError):  # the hard limit is already lower, or macOS refuses RLIMIT_AS
-            resource.setrlimit(getattr(resource, name), (value, value))
+            resource.setrlimit(getattr(resource, name), (soft, hard))

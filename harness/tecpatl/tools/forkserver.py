@@ -85,9 +85,12 @@ class _Server:
     def ask(
         self, folder: Path, limits: Limits, env: Mapping[str, str], log: str
     ) -> tuple[int, float]:
-        rlimits = {"RLIMIT_CPU": limits.cpu_seconds, "RLIMIT_FSIZE": limits.output_mib * MEBIBYTE}
+        rlimits = {
+            "RLIMIT_CPU": [limits.cpu_seconds, limits.cpu_seconds + 1],
+            "RLIMIT_FSIZE": [limits.output_mib * MEBIBYTE] * 2,
+        }
         if limits.memory_mib:
-            rlimits["RLIMIT_AS"] = limits.memory_mib * MEBIBYTE
+            rlimits["RLIMIT_AS"] = [limits.memory_mib * MEBIBYTE] * 2
         request = {
             "folder": str(folder),
             "env": {**bare_environment(folder), **env},

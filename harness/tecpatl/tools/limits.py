@@ -55,3 +55,8 @@ def conclude(status: int, cpu_seconds: float, log: Path, limits: Limits) -> Comp
     elif status and limits.memory_mib and _OUT_OF_MEMORY.search(output[-4000:]):
         exceeded = f"{limits.memory_mib} MiB of memory"
     return Completed(status, output, cpu_seconds, exceeded)
+
+
+def portable(message: str) -> str:
+    """A tool's words, without folders or addresses: they vary, and a folder can name the user."""
+    return re.sub(r"(?<![\w.)\]])/(?:[^\s/'\"]+/)+|=0x[0-9a-f]{8,}", "", message)[:300]

@@ -109,7 +109,12 @@ def blame_outsiders(completed: Completed, name: str) -> Completed:
 
 
 def _ulimits(limits: Limits) -> str:
-    lines = [f"ulimit -t {limits.cpu_seconds}", f"ulimit -f {limits.output_mib * 2048}"]
+    # The soft limit's signal names the cause. The hard one, a second later, cannot be ignored.
+    lines = [
+        f"ulimit -t {limits.cpu_seconds + 1}",
+        f"ulimit -S -t {limits.cpu_seconds}",
+        f"ulimit -f {limits.output_mib * 2048}",
+    ]
     if limits.memory_mib:
         lines.append(f"ulimit -v {limits.memory_mib * 1024} 2>/dev/null")
     return "\n".join(lines)

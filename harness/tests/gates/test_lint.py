@@ -201,9 +201,25 @@ def test_ports_are_checked_against_the_task(ports, message):
     assert [finding.message for finding in errors(judgement)] == [message]
 
 
+@pytest.mark.parametrize("expression", ["total", "{high, low}"])
+def test_a_port_must_be_a_signal_that_a_testbench_can_find(expression):
+    outputs = "output [3:0] total;" if expression == "total" else "output [1:0] high, low;"
+    judgement = judged(
+        counter(f"input clk, rst, en; {outputs}", ports=f"clk, rst, en, .count({expression})")
+    )
+    assert judgement.label == "interface_mismatch"
+    assert [finding.message for finding in errors(judgement)] == [
+        "port count must be a signal of that name, not an expression"
+    ]
+
+
 @pytest.mark.parametrize(
     ("source", "has"),
-    [(counter().replace("counter_4bit", "Counter"), "Counter"), ("", "no module"), ("// x", "no module")],
+    [
+        (counter().replace("counter_4bit", "Counter"), "Counter"),
+        ("", "no module"),
+        ("// x", "no module"),
+    ],
 )
 def test_the_top_module_must_have_the_tasks_name(source, has):
     judgement = judged(source)
@@ -253,7 +269,9 @@ LEGAL = {
     "a_function_whose_signals_are_all_listed": beside(
         "reg r; function f(input a); f = a & rst; endfunction always @* r = f(en) | rst;"
     ),
-    "a_reference_into_a_named_block": counter(f"if (1) begin : g wire w = en; end wire v = g.w;{COUNTS}"),
+    "a_reference_into_a_named_block": counter(
+        f"if (1) begin : g wire w = en; end wire v = g.w;{COUNTS}"
+    ),
 }
 
 

@@ -15,9 +15,13 @@ VERILOG = {
         ports="clk, rst, en, count",
     ),
     "ports_in_another_order": counter(ports="output reg [3:0] count, input en, rst, clk"),
-    "port_numbered_from_one": counter(ports="input clk, rst, input [0:0] en, output reg [1:4] count"),
+    "port_numbered_from_one": counter(
+        ports="input clk, rst, input [0:0] en, output reg [1:4] count"
+    ),
     "signed_port": counter(ports="input clk, rst, en, output reg signed [3:0] count"),
-    "parameter_width": counter().replace("4bit(", "4bit #(parameter W = 4) (").replace("3:", "W-1:"),
+    "parameter_width": counter()
+    .replace("4bit(", "4bit #(parameter W = 4) (")
+    .replace("3:", "W-1:"),
     "directives": counter(before="`resetall\n`timescale 1s / 1ms\n`default_nettype none").replace(
         "input ", "input wire "
     )
@@ -33,6 +37,20 @@ VERILOG = {
     ),
     "spaces_in_a_literal": through("wire [3:0] next = count + 1 + 4 'b 00_00 + 'h 0;"),
     "initial_values_beside_a_reset": beside("initial count = 9;\nreg spare = 1'b1;"),
+    **{
+        f"initial_value_in_front_of_{name}": counter(
+            "reg [3:0] state = 0;\n"
+            + COUNTS.replace("count", "state")
+            + f"\nif (1) always {control} count = state; else always {control} count = 0;"
+        )
+        for name, control in {
+            "star": "@*",
+            "parens": "@(*)",
+            "list": "@(state)",
+            "name": "@state",
+        }.items()
+    },
+    "block_of_constants": through("reg one;\nalways @* one = 1;\nwire [3:0] next = count + one;"),
     "clog2_and_signed": through(
         "wire [$clog2(16)-1:0] next = $unsigned($signed(count) + 1);",
     ),
@@ -133,7 +151,9 @@ VERILOG = {
         """,
         ports=NET_PORTS,
     ),
-    "reset_as_a_mask": counter("always @(posedge clk) count <= (en ? count + 1 : count) & {4{~rst}};"),
+    "reset_as_a_mask": counter(
+        "always @(posedge clk) count <= (en ? count + 1 : count) & {4{~rst}};"
+    ),
     "reset_last": counter(
         "always @(posedge clk) begin if (en) count <= count + 1; if (rst) count <= 0; end"
     ),
@@ -153,6 +173,9 @@ SYSTEMVERILOG = {
     "always_ff": counter(
         COUNTS.replace("always", "always_ff").replace("<= 0", "<= '0"),
         ports="input logic clk, rst, en, output logic [3:0] count",
+    ),
+    "two_state_register_in_front_of_logic": counter(
+        "bit [3:0] state;\nalways @* count = state;\n" + COUNTS.replace("count", "state")
     ),
     "enum_case_and_cast": through(
         ENUM + "assign op = op_t'(en);\n"
@@ -199,7 +222,8 @@ SYSTEMVERILOG = {
     "unique_if": through(NEXT + "always_comb unique if (en) next = count + 1; else next = 0;"),
     "inside": through("wire [3:0] next = count inside {[0:7], 8, [9:14]} ? count + 1 : 0;"),
     "case_inside": through(
-        NEXT + "always_comb case (count) inside [0:14]: next = count + 1; default: next = 0; endcase"
+        NEXT
+        + "always_comb case (count) inside [0:14]: next = count + 1; default: next = 0; endcase"
     ),
     "unpacked_struct": through(
         "typedef struct {logic [3:0] sum; logic spare;} s_t;\ns_t s;\n"

@@ -50,7 +50,11 @@ DEFECTS = {
             "always @* if (en) y = a + 1; // <--\nendmodule",
         ),
     ),
-    "loop": ("combinational_loop", "next", through("wire [3:0] next;\nassign next = next + 1; // <--")),
+    "loop": (
+        "combinational_loop",
+        "next",
+        through("wire [3:0] next;\nassign next = next + 1; // <--"),
+    ),
     "loop_in_an_always_block": (
         "combinational_loop",
         "next",
@@ -130,6 +134,22 @@ DEFECTS = {
             assign count = ram[1];
             """,
             ports=NET_PORTS,
+        ),
+    ),
+    "temporary_shared_by_two_blocks": (
+        "multiple_drivers",
+        "t",
+        through(
+            "reg [3:0] t, sum, next;\nalways @(count) begin t = count + 1; sum = t; end\n"
+            "always @(sum) begin t = sum & sum; next = t; end // <--"
+        ),
+    ),
+    "tristate_bus": (
+        "multiple_drivers",
+        "next",
+        through(
+            "wire [3:0] next;\nassign next = en ? count + 1 : 4'bz;\n"
+            "assign next = en ? 4'bz : count; // <--"
         ),
     ),
     "driven_input": ("multiple_drivers", "en", beside("assign en = !rst; // <--")),
@@ -300,8 +320,8 @@ LEANS_ON_INITIAL = {
         reg [3:0] ram [0:15];
         integer i;
         initial for (i = 0; i < 16; i++) ram[i] = 0;
-        always @(posedge clk) if (en && !rst) ram[count] <= ram[count] << 1;
-        wire [3:0] next = count + 1 + ram[count];
+        always @(posedge clk) if (en && !rst) ram[count] <= ram[count] ^ 4'd8;
+        wire [3:0] next = count + 1 + ram[count][2:0];
         """
     ),
     "register_that_only_holds": through(

@@ -10,7 +10,7 @@ from pathlib import Path
 from tecpatl.errors import HarnessError
 from tecpatl.tools.eda import toolchain
 from tecpatl.tools.forkserver import Program, python_environment
-from tecpatl.tools.limits import Completed, Limits
+from tecpatl.tools.limits import Completed, Limits, portable
 from tecpatl.tools.process import run
 
 TIMESCALE = "`timescale 1ns/1ps "
@@ -34,7 +34,8 @@ def compile_design(
     # For some constructs Icarus prints an error, leaves the code out, and exits with 0.
     if completed.ok and not re.search(r"\berror:", completed.output):
         return None
-    return completed.output.strip() or f"Icarus crashed (status {completed.status})"
+    errors = [portable(line) for line in completed.output.split("\n") if "warning:" not in line]
+    return "\n".join(errors).strip() or f"Icarus crashed (status {completed.status})"
 
 
 def simulate(folder: Path, limits: Limits, env: Mapping[str, str]) -> Completed:

@@ -1,7 +1,6 @@
 """Run a task's testbench on a compiled design, and read what happened."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +12,7 @@ from tecpatl.gates.simulator.icarus import simulate
 from tecpatl.tasks.task import Task
 from tecpatl.testbench.table import CycleTable
 from tecpatl.tools.cache import cache_dir
-from tecpatl.tools.limits import Limits
+from tecpatl.tools.limits import Limits, portable
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,16 @@ class Simulation:
     @property
     def failures(self) -> tuple[TestResult, ...]:
         return tuple(test for test in self.tests if not test.passed)
+
+    @property
+    def passed(self) -> bool:
+        return not (self.failures or self.exceeded or self.crash)
+
+    @property
+    def first_problem(self) -> str:
+        if self.exceeded:
+            return f"it needs more than {self.exceeded}"
+        return self.crash or f"{self.failures[0].name}: {self.failures[0].message}"
 
 
 def test_environment(task: Task) -> dict[str, str]:
@@ -54,9 +63,9 @@ def run_testbench(
     completed = simulate(folder, limits, env)
     evidence = _read_evidence(folder / "evidence.jsonl")
     results = folder / "results.xml"
-    if completed.exceeded or not results.exists():
+    if not completed.ok or not results.exists():
         tests = tuple(_unfinished(name, evidence.get(name)) for name in task.tests)
-        last_words = _plain(completed.output.strip().rpartition("\n")[2])
+        last_words = portable(completed.output.strip().rpartition("\n")[2])
         crash = None if completed.exceeded else last_words or f"status {completed.status}"
         return Simulation(tests, completed.cpu_seconds, completed.exceeded, crash)
 
@@ -89,7 +98,7 @@ def _outcome(name: str, case: ElementTree.Element | None, record: Mapping[str, A
     if problem is None:
         return TestResult(name, True)
     # Only the message: the element's text is a traceback, which quotes the testbench.
-    words = (problem.get("type"), _plain(problem.get("message", "").partition("\n")[0]))
+    words = (problem.get("type"), portable(problem.get("message", "").partition("\n")[0]))
     return TestResult(name, False, ": ".join(filter(None, words)) or problem.tag)
 
 
@@ -99,8 +108,3 @@ def _unfinished(name: str, record: Mapping[str, Any] | None) -> TestResult:
     if "table" in record:
         return _outcome(name, ElementTree.Element("testcase"), record)
     return TestResult(name, record["finished"])
-
-
-def _plain(message: str) -> str:
-    """Without folders, which differ between machines and can name the user."""
-    return re.sub(r"(?<![\w.])/(?:[^\s/'\"]+/)+", "", message)[:300]

@@ -4,6 +4,7 @@ Icarus and Yosys each have their own preprocessor, and Yosys obeys comments and 
 Giving both only the tokens that passed lint leaves them nothing to read differently.
 """
 
+from collections import defaultdict
 from typing import Any
 
 from pyslang.parsing import TokenKind
@@ -11,6 +12,7 @@ from pyslang.syntax import SyntaxKind
 
 from tecpatl.gates.slang.findings import Findings
 from tecpatl.gates.slang.screen import tokens_of
+from tecpatl.gates.slang.semantics import collect
 
 # Yosys makes a latch in always_comb a hard error, even one that nothing reads. Under a plain
 # `always` it builds the latch, and we see whether it survives.
@@ -21,6 +23,9 @@ _PLAIN = {
 }
 # Legal names, but keywords to Icarus. No design may use the prefix that they get.
 _ICARUS_KEYWORDS = ("bool", "wone", "wreal")
+
+_EDGES = (TokenKind.PosEdgeKeyword, TokenKind.NegEdgeKeyword, TokenKind.EdgeKeyword)
+_UNITS = (SyntaxKind.ModuleDeclaration, SyntaxKind.InterfaceDeclaration)
 
 
 def print_design(root: Any, tokens: list[Any], found: Findings, escape: bool) -> tuple[str, str]:
@@ -36,6 +41,7 @@ def print_design(root: Any, tokens: list[Any], found: Findings, escape: bool) ->
     root.visit(
         lookup_table={SyntaxKind.AttributeInstance: drop, SyntaxKind.TimeUnitsDeclaration: drop}
     )
+    wakers = _wakers(root)
     simulation, synthesis = [], []
     line, end = 1, None
     for token in tokens:
@@ -49,6 +55,37 @@ def print_design(root: Any, tokens: list[Any], found: Findings, escape: bool) ->
             text = f"tecpatl_{token.valueText}"
         elif escape and token.kind == TokenKind.Identifier:
             text = f"\\{token.valueText} "
-        simulation.append(gap + text)
+        simulation.append(gap + text + wakers.get(location, ""))
         synthesis.append(gap + _PLAIN.get(token.kind, text))
     return "".join(simulation) + "\n", "".join(synthesis) + "\n"
+
+
+def _wakers(root: Any) -> dict[Any, str]:
+    """Text to add after tokens, so that each combinational block runs once at time zero.
+
+    A simulator runs such a block only when something that it reads changes. A register whose
+    initial value is its reset value does not change, and right logic behind it would stay x.
+    """
+    after: defaultdict[Any, str] = defaultdict(str)
+    headers = set()
+    for block in collect(root, SyntaxKind.AlwaysBlock):
+        control = getattr(block.statement, "timingControl", None)
+        tokens = tokens_of(control) if control else []
+        if not tokens or any(token.kind in _EDGES for token in tokens):
+            continue
+        if control.kind == SyntaxKind.ImplicitEventControl:
+            after[tokens[-1].location] += " begin if (tecpatl_awake) "
+            after[block.getLastToken().location] += " end "
+        elif control.kind == SyntaxKind.EventControl:
+            after[tokens[0].location] += "(tecpatl_awake or "
+            after[tokens[-1].location] += " ) "
+        elif control.kind == SyntaxKind.EventControlWithExpression:
+            after[tokens[1].location] += "tecpatl_awake or "
+        unit = block.parent
+        while unit is not None and unit.kind not in _UNITS:
+            unit = unit.parent
+        if unit is not None:
+            headers.add(unit.header.semi.location)
+    for header in headers:
+        after[header] += " reg tecpatl_awake; initial tecpatl_awake <= 1; "
+    return after

@@ -12,12 +12,21 @@ from tecpatl.gates.slang.size import too_large
 
 # The standard forbids these, though slang's library only warns.
 _ILLEGAL = {"Redefinition", "RedefinitionDifferentType", "DuplicateDefinition"}
-_TOO_LARGE = re.compile(r"Max\w+Exceeded|ConstEvalExceededMax\w+|(Object|PackedType)TooLarge|ParseTreeTooDeep")
+_TOO_LARGE = re.compile(
+    r"Max\w+Exceeded|ConstEvalExceededMax\w+|(Object|PackedType)TooLarge|ParseTreeTooDeep"
+)
 _UNRESOLVED = {"UndeclaredIdentifier", "TypoIdentifier", "CouldNotResolveHierarchicalPath"}
 _RESIZED_PORT = {"PortWidthTruncate", "PortWidthExpand", "ConstantConversion"}
 _COMPARISONS = [
     getattr(SyntaxKind, f"{name}Expression")
-    for name in ("Equality", "Inequality", "LessThan", "LessThanEqual", "GreaterThan", "GreaterThanEqual")
+    for name in (
+        "Equality",
+        "Inequality",
+        "LessThan",
+        "LessThanEqual",
+        "GreaterThan",
+        "GreaterThanEqual",
+    )
 ]
 # Often the cause of a failure, so worth showing beside one.
 _WARNINGS = {
@@ -28,6 +37,7 @@ _WARNINGS = {
     "RangeWidthOOB": "out_of_range",
     "UnconnectedInputPort": "unconnected_input",
 }
+_RUNS_ONCE = "an initial value is worked out only once: to follow a signal, use assign or a wire"
 
 
 def sort_diagnostics(diagnostics: Any, root: Any, top: Any, found: Findings) -> None:
@@ -42,8 +52,12 @@ def sort_diagnostics(diagnostics: Any, root: Any, top: Any, found: Findings) -> 
             found.keep(too_large(message, *found.place(at)))
         elif code in _UNRESOLVED and at in dotted:
             found.add("outside_reference", f"{message}: a design may refer only to itself", at)
+        elif code.startswith("Redefinition") and (again := _port_declared_again(root, at)):
+            found.add("syntax", f"{message}: declare a port once, in the module's header", again)
         elif diagnostic.isError() or code in _ILLEGAL:
             found.add("syntax", message, at)
+        elif code in ("StaticInitValue", "StaticInitOrder"):
+            found.add("initial_value", _RUNS_ONCE, at, severity="warning")
         elif code == "VectorLiteralOverflow":
             target = _target_of_literal(root, at, found)
             where = f", in a value for {target}" if target else ""
@@ -54,6 +68,16 @@ def sort_diagnostics(diagnostics: Any, root: Any, top: Any, found: Findings) -> 
                 found.add("width_mismatch", f"port {name}: {message}", at, signal=name)
         elif code in _WARNINGS:
             found.add(_WARNINGS[code], message, at, severity="warning")
+
+
+def _port_declared_again(root: Any, at: Any) -> Any:
+    """slang points at the port, but the line to remove is the one in the module's body."""
+    for module in collect(root, SyntaxKind.ModuleDeclaration):
+        for port in collect(module.header, SyntaxKind.ImplicitAnsiPort):
+            if (name := port.declarator.name).location == at:
+                body = (d.name for m in module.members for d in collect(m, SyntaxKind.Declarator))
+                return next((n.location for n in body if n.valueText == name.valueText), None)
+    return None
 
 
 def _connections(top: Any) -> list[tuple[Any, Any]]:

@@ -75,6 +75,7 @@ _EVENT_CONTROLS = (
     SyntaxKind.ImplicitEventControl,
 )
 _CONDITIONALS = (SyntaxKind.IfDefDirective, SyntaxKind.IfNDefDirective, SyntaxKind.ElsIfDirective)
+_CASE_EQUALITIES = (SyntaxKind.CaseEqualityExpression, SyntaxKind.CaseInequalityExpression)
 _DIFFERS = "sim_synth_difference"
 
 
@@ -115,10 +116,9 @@ def screen_syntax(root: Any, tokens: list[Any], found: Findings) -> None:
         ):
             message = "an always block must begin with @(...) or @*, or it loops for ever"
             found.add(_DIFFERS, message, node.keyword.location)
-        elif node.kind in (SyntaxKind.CaseEqualityExpression, SyntaxKind.CaseInequalityExpression):
-            if _unknown_literal(node.left) or _unknown_literal(node.right):
-                message = "hardware cannot test for x or z, so synthesis would differ here"
-                found.add(_DIFFERS, message, node.operatorToken.location)
+        elif node.kind in _CASE_EQUALITIES and _unknown_literal(node):
+            message = "hardware cannot test for x or z, so synthesis would differ here"
+            found.add(_DIFFERS, message, node.operatorToken.location)
 
     root.visit(visit)
     for token in tokens:

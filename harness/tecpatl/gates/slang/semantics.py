@@ -74,8 +74,8 @@ def _check_sensitivity(top: Any, found: Findings) -> None:
     for block in collect(top, Kind.ProceduralBlock):
         timing = getattr(block.body, "timing", None)
         events = [e for e in getattr(timing, "events", [timing]) if hasattr(e, "edge")]
-        levels = [event for event in events if event.edge == ast.EdgeKind.None_]
-        if not levels:
+        levels = [event for event in events if event.edge == ast.EdgeKind["None_"]]
+        if timing is None or not levels:
             continue
         if len(levels) < len(events):
             message = "a sensitivity list cannot mix edges with plain signals"
@@ -116,7 +116,9 @@ def _check_calls(top: Any, found: Findings) -> None:
 
 def _read_by_calls(node: Any) -> set[Any]:
     """The signals that called functions and tasks read, other than their own."""
-    read, own, seen, pending = set(), set(), set(), [node]
+    read: set[Any] = set()
+    own: set[Any] = set()
+    seen, pending = set(), [node]
     while pending:
         for call in collect(pending.pop(), Expression.Call):
             if not call.isSystemCall and (routine := call.subroutine) not in seen:

@@ -15,7 +15,7 @@ from tecpatl.gates.slang.canonical import print_design
 from tecpatl.gates.slang.diagnostics import sort_diagnostics
 from tecpatl.gates.slang.findings import Findings
 from tecpatl.gates.slang.screen import screen_directives, screen_syntax
-from tecpatl.gates.slang.semantics import check_design, driving_lines, collect
+from tecpatl.gates.slang.semantics import check_design, collect, driving_lines
 from tecpatl.gates.slang.size import MAX_GENERATE_STEPS, MAX_OPERATOR_CHAIN, MAX_TOKENS, too_large
 from tecpatl.tools import forked
 
@@ -31,7 +31,9 @@ def analyse(text: bytes, top_name: str) -> dict[str, Any]:
     modules = [m.header.name.valueText for m in members if m.kind == SyntaxKind.ModuleDeclaration]
     drivers: dict[str, list[int]] = {}
 
-    def report(findings: Any, ports: Any = None, texts: tuple[str, str] = ("", "")) -> Any:
+    def report(
+        findings: Any, ports: Any = None, texts: tuple[str, str] = ("", "")
+    ) -> dict[str, Any]:
         return {
             "findings": [asdict(finding) for finding in findings],
             "modules": modules,
@@ -119,12 +121,17 @@ def _has_errors(tree: Any) -> bool:
 
 
 def _port(port: Any, found: Findings) -> dict[str, Any]:
-    plain = port.kind == ast.SymbolKind.Port
+    typed = port.kind != ast.SymbolKind.InterfacePort
     line, column = found.place(port.location)
+    # In `.count(total)` the port has no signal of its own name for a testbench to find.
+    signal = getattr(port, "internalSymbol", None)
+    if typed and port.name and (signal is None or signal.name != port.name):
+        message = f"port {port.name} must be a signal of that name, not an expression"
+        found.add("interface", message, port.location, signal=port.name)
     return {
         "name": port.name,
-        "direction": _DIRECTIONS[port.direction.name] if plain else "interface",
-        "width": port.type.bitWidth if plain and port.type.isIntegral else None,
+        "direction": _DIRECTIONS[port.direction.name] if typed else "interface",
+        "width": port.type.bitWidth if typed and port.type.isIntegral else None,
         "line": line,
         "column": column,
     }

@@ -38,6 +38,10 @@ class Failure:
     """The next attempt, unless the run ended here."""
 
     @property
+    def repaired(self) -> bool:
+        return self.answer is not None and self.answer.passed
+
+    @property
     def diff(self) -> str | None:
         """None unless both have a design."""
         if self.answer and self.answer.before is self.step:

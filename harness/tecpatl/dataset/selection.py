@@ -1,12 +1,16 @@
-"""Choose runs by what their first line says."""
+"""Choose runs and failures. A name that matches nothing is an error, not an empty result."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from pathlib import Path
 
+from tecpatl.dataset.failures import Failure, failures
 from tecpatl.dataset.outcome import task_name
+from tecpatl.dataset.reader import OnDamage, read_runs, trace_files
 from tecpatl.dataset.run import Run
 from tecpatl.errors import InputError
+from tecpatl.gates.result import Label, Verdict
 
 
 @dataclass(frozen=True)
@@ -19,7 +23,6 @@ class Selection:
     task_hash: tuple[str, ...] = ()
 
     def of(self, runs: Iterable[Run]) -> Iterator[Run]:
-        """The chosen runs. At their end, a value that no run has is an error, not an empty result."""
         wanted = {field: values for field, values in vars(self).items() if values}
         seen: dict[str, set[str]] = {field: set() for field in wanted}
         for run in runs:
@@ -31,10 +34,48 @@ class Selection:
             if chosen:
                 yield run
         for field, values in wanted.items():
-            for value in values:
-                if seen[field] and value not in seen[field]:
-                    nearest = get_close_matches(value, sorted(seen[field]), n=5, cutoff=0)
-                    raise InputError(
-                        f"No run has the {field.replace('_', ' ')} {value!r}. "
-                        f"The nearest in the traces: {', '.join(map(repr, nearest))}."
-                    )
+            _require(field.replace("_", " "), values, seen[field])
+
+
+def chosen_failures(
+    runs: Iterable[Run],
+    *,
+    labels: Sequence[str] = (),
+    verdicts: Sequence[str] = (),
+    repaired: bool = False,
+) -> Iterator[tuple[Run, Failure]]:
+    verdicts = [verdict.upper() for verdict in verdicts]
+    known_labels, known_verdicts = set(map(str, Label)), set(map(str, Verdict))
+    for run in runs:
+        for failure in failures(run):
+            label, verdict = failure.step.record.label or "", failure.step.record.verdict
+            known_labels.add(label)
+            known_verdicts.add(verdict)
+            matches = label in (labels or [label]) and verdict in (verdicts or [verdict])
+            if matches and (failure.repaired or not repaired):
+                yield run, failure
+    _require("label", labels, known_labels)
+    _require("verdict", verdicts, known_verdicts)
+
+
+def find_run(name: str, traces: Sequence[Path], on_damage: OnDamage) -> Run:
+    """By its file, or by the start of its id, which ends the name of its file."""
+    if Path(name).is_file():
+        paths = [Path(name)]
+    else:
+        paths = [p for p in trace_files(traces) if p.stem.rpartition("-")[2].startswith(name)]
+        if not paths:
+            raise InputError(f"{name!r} is neither a trace file nor the id of a run in the traces.")
+    runs = list(read_runs(paths, on_damage))
+    if not runs:
+        raise InputError(f"{paths[0]} holds no run that can be read.")
+    if len(runs) > 1:
+        raise InputError(f"The ids of {len(runs)} runs begin with {name!r}. Give more of the id.")
+    return runs[0]
+
+
+def _require(what: str, values: Iterable[str], known: Collection[str]) -> None:
+    for value in values:
+        if known and value not in known:
+            nearest = ", ".join(map(repr, get_close_matches(value, sorted(known), n=3, cutoff=0)))
+            raise InputError(f"No run has the {what} {value!r}. The nearest: {nearest}.")

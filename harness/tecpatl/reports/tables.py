@@ -82,7 +82,7 @@ def tasks(results: Results, k: int | None = None, today: Mapping[str, str] | Non
     return Table(
         "Tasks",
         ["Task", "Version", *_columns(k)],
-        [[Name(s.name, task=True), Name(versions[s.name][:8]), *_figures(s, k)] for s in scores],
+        [[Name(s.name, task=True), Name(versions[s.name]), *_figures(s, k)] for s in scores],
         [changed and ["Changed since their latest run: ", *listed(changed), "."]],
     )
 

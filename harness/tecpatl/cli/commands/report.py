@@ -21,6 +21,7 @@ from tecpatl.cli.trace_options import DamageLog, traces_option, warn
 def command(traces: list[Path], check: bool, site: Path, no_site: bool, as_json: bool) -> None:
     """Rewrite the tables in README.md and docs/results.md, and build the site."""
     from tecpatl.reports.report import END, README, START, Report, generated_files, rewrite, stale
+    from tecpatl.reports.site import build_site
 
     damage = DamageLog()
     report = Report.read(traces, damage, warn)
@@ -28,9 +29,9 @@ def command(traces: list[Path], check: bool, site: Path, no_site: bool, as_json:
     behind = stale(files)
     if README.exists() and README not in files:
         warn(f"{README} gets no table: it lacks the lines {START} and {END}.")
-    index = None
     for path in [] if check else behind:
         rewrite(path, files[path])
+    index = None if check or no_site else build_site(report, traces, site)
     if as_json:
         key = "stale" if check else "rewritten"
         say_json(

@@ -3,11 +3,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tecpatl.cli.output import json_option, say, say_json
+from tecpatl.cli.tables import say_titled
 from tecpatl.cli.trace_options import DamageLog, scripted_option, selected_runs, selection_options
 
 if TYPE_CHECKING:
     from tecpatl.dataset.stats import Results, Spend
-    from tecpatl.reports.table import Table
 
 
 @click.command()
@@ -96,27 +96,12 @@ def _print(results: "Results", by: str, k: int | None, today: str) -> None:
         say(f"There are no runs to score.{hint}")
     for table in [*shown, tables.repairs(results), tables.other_origins(results)]:
         if table.rows:
-            _say_table(table)
+            say_titled(table)
     if left_out := tables.left_out(results):
         say(left_out)
     for (task, task_hash), runs in results.older_versions.items():
         say(f"  {runs:,} on {task}: see them with --task-hash {task_hash}")
     say(f"Billed today (UTC): {_money(results.spend(today))}. In all: {_money(results.spend())}.")
-
-
-def _say_table(table: "Table") -> None:
-    from tabulate import tabulate
-
-    from tecpatl.inert import inert
-    from tecpatl.reports.table import text
-
-    rows = [[" ".join(inert(text(cell)).split()) for cell in row] for row in table.rows]
-    sides = ["left" if names else "right" for names in table.holds_names]
-    click.secho(table.title, bold=True)
-    say(tabulate(rows, table.columns, colalign=sides, disable_numparse=True))
-    for sentence in table.sentences:
-        say("".join(map(str, sentence)))
-    say()
 
 
 def _money(spend: "Spend") -> str:

@@ -1,0 +1,50 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tecpatl.cli.output import json_option, say, say_json, say_table
+from tecpatl.cli.trace_options import (
+    DamageLog,
+    scripted_option,
+    selected_runs,
+    selection_options,
+    warn,
+)
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default="export")
+@click.option("--version", help="A name for this version. Default: a digest of its rows.")
+@selection_options
+@scripted_option
+@json_option
+def command(
+    folder: Path, version: str | None, include_scripted: bool, as_json: bool, **wanted: Any
+) -> None:
+    """Write the dataset to FOLDER (by default ./export), as JSONL and Parquet."""
+    from tecpatl.dataset.export import export
+    from tecpatl.dataset.splits import SPLITS, TEST
+    from tecpatl.tasks.suite import load_tasks
+
+    damage = DamageLog()
+    runs = selected_runs(damage, **wanted)
+    manifest = export(
+        runs, load_tasks(), folder, version=version, include_scripted=include_scripted
+    )
+    if unknown := manifest["unknown_tasks"]:
+        warn(f"split by name alone, because they are not in ./tasks: {', '.join(unknown)}")
+    if as_json:
+        say_json({"folder": str(folder), **manifest, "damage": damage.to_json()})
+        return
+    say_table(
+        ["Table", *SPLITS, "Duplicates dropped"],
+        [
+            (table, *(manifest["rows"].get(table, {}).get(split, 0) for split in SPLITS), dropped)
+            for table, dropped in manifest["duplicates_dropped"].items()
+        ],
+    )
+    say(f"\nHeld-out tasks: {', '.join(manifest['splits'][TEST]) or 'none'}")
+    if left_out := [f"{runs:,} {why}" for why, runs in manifest["left_out"].items() if runs]:
+        say(f"Runs left out: {', '.join(left_out)}")
+    say(f"Wrote version {manifest['version']} to {folder}")

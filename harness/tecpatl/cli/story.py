@@ -1,0 +1,73 @@
+"""Print recorded runs and failures."""
+
+import textwrap
+
+from tecpatl.cli.output import say, say_gate
+from tecpatl.dataset.failures import Failure, diff_of, source_lines, steps
+from tecpatl.dataset.records import Attempt
+from tecpatl.dataset.run import Run
+from tecpatl.reports import story
+
+_MARGIN = "    "
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def say_run(run: Run, *, full: bool) -> None:
+    say(_heading(run))
+    say(f"Run {run.head.run_id}, begun {run.head.time}, on task version {run.head.task_hash}")
+    for step in steps(run):
+        record = step.record
+        colour = "green" if step.passed else "red" if step.failed else "yellow"
+        say(f"\n{story.title(run, step)}: {story.verdict_words(record)}", colour=colour)
+        for note in filter(None, [story.effort(step), story.overturned(run, step)]):
+            say(f"  {note}")
+        for gate in filter(story.was_reached, story.gate_results(record)):
+            say_gate(gate)
+        if full and isinstance(record, Attempt):
+            for turn in record.prompt:
+                _say_block(f"Prompt ({turn.get('role')})", turn.get("content"))
+            _say_block("Reasoning", record.reasoning)
+        if isinstance(record, Attempt) and (full or record.verilog is None):
+            _say_block("Reply", record.reply)
+        if diff := diff_of(step):
+            say("\n  Change")
+            _say_diff(diff.split("\n"))
+        if record.verilog is not None and (full or diff is None or step.passed):
+            numbered = (f"{n:3}  {line}" for n, line in enumerate(source_lines(record.verilog), 1))
+            _say_block("Design", "\n".join(numbered))
+        _say_block("Feedback", None if step.passed else record.feedback)
+    _say_block("Error", story.outage(run))
+    say(f"\n{story.ending(run)}")
+
+
+def say_failure(run: Run, failure: Failure, diff_lines: int) -> None:
+    step, answer = failure.step, failure.answer
+    say(f"{story.verdict_words(step.record)}: {_heading(run)}", colour="red")
+    say(f"{run.path}, {'attempt ' + str(step.number) if step.number else 'starting point'}")
+    _say_block("Feedback", step.record.feedback)
+    if answer is None:
+        say("\n  No attempt followed.")
+    else:
+        colour = "green" if answer.passed else None
+        say(f"\n  Next attempt: {story.verdict_words(answer.record)}", colour=colour)
+    if diff_lines and (diff := failure.diff):
+        lines = diff.split("\n")[2:]
+        _say_diff(lines[:diff_lines])
+        if hidden := len(lines[diff_lines:]):
+            say(f"{_MARGIN}({hidden} more, with a larger --diff-lines)")
+    say()
+
+
+def _heading(run: Run) -> str:
+    head = run.head
+    return f"{head.task}, {head.spec_level} spec, by {head.model}" + " (scripted)" * head.scripted
+
+
+def _say_block(title: str, text: str | None) -> None:
+    if text:
+        say(f"\n  {title}\n" + textwrap.indent("\n".join(source_lines(text)), _MARGIN))
+
+
+def _say_diff(lines: list[str]) -> None:
+    for line in lines:
+        say(_MARGIN + line, colour=_DIFF_COLOURS.get(line[:1]))

@@ -1,0 +1,41 @@
+"""Which tasks are held out. It follows from their names, so it is the same in every export."""
+
+import hashlib
+from collections.abc import Iterable
+
+from tecpatl.tasks.task import Task
+
+TRAIN, TEST = SPLITS = ("train", "test")
+HELD_OUT_ONE_IN = 4
+
+
+def split_by_name(name: str) -> str:
+    held_out = int.from_bytes(hashlib.sha256(name.encode()).digest()) % HELD_OUT_ONE_IN == 0
+    return TEST if held_out else TRAIN
+
+
+def splits(tasks: Iterable[Task]) -> dict[str, str]:
+    """A prompt shows its given modules, which are other tasks' answers, so the two share a split.
+
+    Only the modules that build on nothing have a vote, so a new task that builds on one moves none.
+    Where a new task joins both splits they go to `train`: what was trained on cannot be held out.
+    """
+    tasks = list(tasks)
+    parts = {
+        task.name: {
+            name
+            for module in task.given
+            for name in [t.name for t in tasks if t.module == module] or [module]
+        }
+        for task in tasks
+    }
+    families: list[set[str]] = []
+    for name, given in parts.items():
+        members = {name, *given}
+        related = [family for family in families if family & members]
+        families = [*(f for f in families if f not in related), members.union(*related)]
+    found = {}
+    for family in families:
+        votes = {split_by_name(name) for name in family if not parts.get(name)}
+        found |= dict.fromkeys(family & parts.keys(), TEST if votes == {TEST} else TRAIN)
+    return dict(sorted(found.items()))

@@ -1,0 +1,43 @@
+"""The figures behind the site's charts. The templates draw them."""
+
+from dataclasses import dataclass
+from operator import attrgetter
+
+from tecpatl.dataset.stats import Comparison, Results, Score, grouped, score, verified_within
+from tecpatl.reports.tables import STAGES, stage_counts
+
+MOST_CURVES = 6
+MOST_ATTEMPTS = 10
+
+
+@dataclass(frozen=True)
+class Grid:
+    models: list[str]
+    rows: dict[str, list[Score | None]]
+    """By task, easiest first."""
+
+
+def grid(results: Results, ranking: Comparison) -> Grid:
+    models = [*(s.name for s in ranking.scores), *ranking.unranked]
+    cells = grouped(results.scored, attrgetter("task", "model"))
+    scores = {key: score(key[1], runs) for key, runs in cells.items()}
+    _, tasks = results.scores("task", 1)
+    tasks.sort(key=lambda task: -task.verified / task.runs)
+    return Grid(models, {t.name: [scores.get((t.name, m)) for m in models] for t in tasks})
+
+
+def repair_curves(ranking: Comparison) -> dict[str, list[float]]:
+    """For each of the best models: the share of runs verified within 1, 2, ... attempts."""
+    curves = {}
+    for best in ranking.scores[:MOST_CURVES]:
+        runs = ranking.runs[best.name]
+        attempts = range(1, min(MOST_ATTEMPTS, max(run.max_attempts for run in runs)) + 1)
+        curves[best.name] = [rate.value for n in attempts if (rate := verified_within(runs, n))]
+    return curves if any(len(curve) > 1 for curve in curves.values()) else {}
+
+
+def stage_bars(results: Results) -> dict[str, dict[str, int]]:
+    """For each model: its attempts by the stage that they ended at, in the order of the gates."""
+    by_model = grouped(results.scored, attrgetter("model"))
+    counts = {model: stage_counts(runs) for model, runs in by_model.items()}
+    return {m: {s: n[s] for s in STAGES.values() if n[s]} for m, n in counts.items()}

@@ -1,0 +1,86 @@
+"""The words and evidence of one run, for the terminal and the site alike."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from tecpatl.dataset.failures import Step
+from tecpatl.dataset.records import Attempt, Start
+from tecpatl.dataset.run import Run
+from tecpatl.gates.feedback import SHOWN_TESTS
+from tecpatl.gates.result import GateResult, Label, Status, Verdict
+from tecpatl.reports.table import count, dollars
+from tecpatl.reports.waveform import Waveform, waveform
+
+
+def verdict_words(record: Attempt | Start) -> str:
+    return f"{record.verdict} ({record.label})" if record.label else record.verdict
+
+
+def ending(run: Run) -> str:
+    if passing := run.first_pass:
+        return f"PASS at attempt {passing.attempt}"
+    return f"{run.verdict or 'Unfinished'} after {count(len(run.attempts), 'attempt')}"
+
+
+def outage(run: Run) -> str | None:
+    """What cut the run short, unless its last attempt says so already."""
+    if run.end is None or run.verdict != Verdict.ERROR:
+        return None
+    return None if run.attempts and run.attempts[-1].feedback == run.end.reason else run.end.reason
+
+
+def title(run: Run, step: Step) -> str:
+    if isinstance(step.record, Start):
+        return f"Starting point, from {run.head.origin} {step.record.source}"
+    return f"Attempt {step.number}"
+
+
+def effort(step: Step) -> str:
+    if isinstance(attempt := step.record, Start):
+        return ""
+    parts = [
+        attempt.completion_tokens and count(attempt.completion_tokens, "token"),
+        f"{attempt.model_seconds:.1f} s to reply",
+        f"{attempt.judge_seconds:.1f} s to judge",
+        attempt.cost_usd and dollars(attempt.cost_usd),
+        attempt.truncated and "the reply was cut off",
+    ]
+    return ", ".join(str(part) for part in parts if part)
+
+
+def overturned(run: Run, step: Step) -> str | None:
+    if (original := run.originals.get(step.number)) is None:
+        return None
+    day = run.rejudgements[step.number].time[:10]
+    return f"Rejudged on {day}. At the time, the verdict was {verdict_words(original)}."
+
+
+def gate_results(record: Attempt | Start) -> list[GateResult]:
+    """Labels are an open set. A gate of a shape that this version does not know is passed over."""
+    results = []
+    for gate in record.gates:
+        label = gate.get("label") if gate.get("label") in [*Label] else None
+        try:
+            results.append(msgspec.convert({**gate, "label": label}, GateResult))
+        except msgspec.ValidationError:
+            continue
+    return results
+
+
+def was_reached(gate: GateResult) -> bool:
+    return not (gate.status == Status.SKIPPED and (gate.reason or "").startswith("stopped"))
+
+
+def faulty_lines(gates: Sequence[GateResult]) -> frozenset[int | None]:
+    return frozenset(f.line for gate in gates for f in gate.findings if f.severity == "error")
+
+
+def waveforms(gates: Sequence[GateResult]) -> list[tuple[str, Waveform]]:
+    """The first few failures that have cycles to show, each with what found it."""
+    found = []
+    for gate in gates:
+        if gate.proof and gate.proof.counterexample:
+            found.append(("The prover's counterexample", gate.proof.counterexample))
+        found += [(f"Test {t.name}", t.table) for t in gate.tests if t.table and not t.passed]
+    return [(source, wave) for source, table in found[:SHOWN_TESTS] if (wave := waveform(table))]

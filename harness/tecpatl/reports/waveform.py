@@ -1,0 +1,103 @@
+"""Failing cycles as a waveform. Inputs change as a cycle begins; the clock rises half way."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from tecpatl.testbench.table import CycleTable, Mismatch, show
+
+LANE = 30
+_HIGH, _LOW = 6, 24
+_SLANT = 3
+_CHARACTER = 7.3
+_BITS = re.compile("[01xz]+")
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The time for which a signal holds one value."""
+
+    path: str
+    middle: float
+    text: str
+    """Empty for a single bit at 0 or 1."""
+    unknown: bool
+
+
+@dataclass(frozen=True)
+class Lane:
+    name: str
+    role: str
+    """`clock`, `input`, `output`, `wrong` (an output that is) or `expected`."""
+    stretches: list[Stretch]
+
+
+@dataclass(frozen=True)
+class Waveform:
+    lanes: list[Lane]
+    cycles: list[int]
+    clocked: bool
+    cycle_width: int
+    fault: tuple[int, int] | None
+    """The left edge and the width of the moment at which the outputs were wrong."""
+    mismatches: Sequence[Mismatch]
+
+
+def waveform(table: CycleTable) -> Waveform | None:
+    """None where the table holds nothing that can be drawn."""
+    rows = table.rows
+    values = [
+        bits
+        for row in rows
+        for side in (row.inputs, row.before, row.after)
+        for bits in side.values()
+    ]
+    values += [
+        bits for mismatch in table.mismatches for bits in (mismatch.expected, mismatch.actual)
+    ]
+    if not rows or not values or not all(map(_BITS.fullmatch, values)):
+        return None
+    moments = {mismatch.moment for mismatch in table.mismatches}
+    clocked = "settled" not in moments and (bool(moments) or any(row.after for row in rows))
+    width = max(44, round(_CHARACTER * max(len(show(bits)) for bits in values)) + 4 * _SLANT)
+
+    def lane(name: str, role: str, slots: Sequence[str | None]) -> Lane:
+        return Lane(name, role, _stretches(slots, width))
+
+    per_cycle = 2 if clocked else 1
+    last = len(rows) * per_cycle - 1 - (clocked and "after" not in moments)
+    lanes = [
+        lane("clock", "clock", (["0", "1"] * len(rows))[: last + 1 + bool(rows[-1].after)])
+    ] * clocked
+    for name in rows[0].inputs:
+        lanes.append(
+            lane(name, "input", [r.inputs.get(name) for r in rows for _ in range(per_cycle)])
+        )
+    expected = {mismatch.signal: mismatch.expected for mismatch in table.mismatches}
+    for name in rows[0].before:
+        slots = [side.get(name) for row in rows for side in (row.before, row.after)[:per_cycle]]
+        lanes.append(lane(name, "wrong" if name in expected else "output", slots))
+        if name in expected:
+            lanes.append(lane("expected", "expected", [*[None] * last, expected[name]]))
+    fault = (last * width, width) if expected else None
+    cycles = [row.cycle for row in rows]
+    return Waveform(lanes, cycles, clocked, width * per_cycle, fault, table.mismatches)
+
+
+def _stretches(slots: Sequence[str | None], width: int) -> list[Stretch]:
+    stretches, left, previous = [], 0, None
+    for bits, held in groupby(slots):
+        right = left + width * len(list(held))
+        if bits in ("0", "1"):
+            level, other = (_HIGH, _LOW) if bits == "1" else (_LOW, _HIGH)
+            edge = f"{other}V" if previous in ("0", "1") else ""
+            stretches.append(Stretch(f"M{left} {edge}{level}H{right}", 0, "", unknown=False))
+        elif bits is not None:
+            centre, inner_left, inner_right = LANE // 2, left + _SLANT, right - _SLANT
+            top = f"M{left} {centre}L{inner_left} {_HIGH}H{inner_right}L{right} {centre}"
+            outline = f"{top}L{inner_right} {_LOW}H{inner_left}Z"
+            unknown = not set(bits) <= set("01")
+            stretches.append(Stretch(outline, (left + right) / 2, show(bits), unknown))
+        left, previous = right, bits
+    return stretches

@@ -28,6 +28,7 @@ def download(weights: BuiltIn, folder: Path) -> None:
         for file in weights.files:
             _fetch(weights, file, folder / file.name, show_progress)
             _check(weights, file, folder / file.name)
+        update(1, 1)
 
 
 def _fetch(weights: BuiltIn, file: PinnedFile, path: Path, on_chunk: Callable[[int], None]) -> None:

@@ -1,0 +1,192 @@
+"""Fetching and using a local model, with stand-ins for Ollama and for Hugging Face."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from loopback import Provider, Raw, Refusal
+from small_models import OllamaServer, tiny_built_in, tiny_files
+
+from tecpatl.errors import HarnessError
+from tecpatl.models.local import names, weights
+from tecpatl.models.local.client import Ollama
+from tecpatl.models.protocol import Message, ModelSettings
+from tecpatl.models.registry import open_model
+
+TINY = "local/smollm2-135m"
+CHAT = [Message("user", "A counter, please.")]
+
+
+class Hub(Provider):
+    def __init__(self):
+        super().__init__(routes={f"/maker/tiny/resolve/{'0' * 40}/*": self._serve})
+        self.files = tiny_files()
+        self.served = []
+
+    def _serve(self, request):
+        name = request.path.rpartition("/")[2]
+        start = int(re.sub(r"\D", "", request.headers.get("range", "0")))
+        self.served.append((name, start))
+        if name not in self.files:
+            return Refusal(403)
+        return Raw(self.files[name][start:], 206 if start else 200)
+
+
+@pytest.fixture(autouse=True)
+def hub(tmp_path, monkeypatch):
+    monkeypatch.setenv("TECPATL_CACHE_DIR", str(tmp_path))
+    monkeypatch.setitem(names.BUILT_IN, "smollm2-135m", tiny_built_in())
+    with Hub() as hub:
+        address = hub.url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", address)
+        yield hub
+
+
+@pytest.fixture(autouse=True)
+def ollama(isolated, monkeypatch):
+    with OllamaServer() as server:
+        monkeypatch.setenv("TECPATL_OLLAMA_HOST", server.url)
+        yield server
+
+
+@pytest.fixture
+def work(hub):
+    return weights.work_folder(tiny_built_in())
+
+
+def use(name, **settings):
+    with open_model(name, ModelSettings(**settings)) as model:
+        return model, model.complete(CHAT, seed=7)
+
+
+def test_local_is_smollm3_and_a_trace_spells_that_out():
+    default = names.parse_local("local")
+    assert default.name == "local/smollm3-3b"
+    assert default.built_in.repository == "HuggingFaceTB/SmolLM3-3B"
+
+
+def test_a_built_in_model_is_announced_fetched_once_and_leaves_no_scraps(hub, ollama, work, capsys):
+    model, reply = use(TINY)
+    said = capsys.readouterr()
+    assert said.err.startswith("Fetching maker/tiny from Hugging Face, once: 0 MB to download")
+    assert ("Downloading: 100%" in said.err, said.out) == (True, "")
+    assert (reply.text, reply.cost_usd, reply.billed) == ("a reply", 0, False)
+    assert model.identity.items() >= {"weights": f"maker/tiny@{'0' * 40}", "digest": "d1"}.items()
+    assert ollama.requests[0].body["model"] == ollama.recipes[0]["model"]
+    assert ollama.uploads[0].startswith(b"GGUF")
+    assert not work.exists()
+
+    use(TINY)
+    assert (len(hub.served), len(ollama.uploads), capsys.readouterr().err) == (3, 1, "")
+
+
+def test_a_built_in_model_has_defaults_that_the_user_can_replace(capsys):
+    options = use(TINY)[1].parameters["options"]
+    assert (options["temperature"], options["num_predict"]) == (0.6, 1024)
+    sent = use(TINY, temperature=0, max_tokens=5, reasoning_effort="high")[1].parameters
+    assert (sent["options"]["temperature"], sent["options"]["num_predict"]) == (0, 5)
+    assert "think" not in sent
+    assert "no reasoning_effort is sent" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", [TINY, "local/coder:7b"])
+def test_parallel_first_use_fetches_once(name, hub, ollama):
+    with ThreadPoolExecutor(4) as pool:
+        replies = [reply.text for _, reply in pool.map(use, [name] * 4)]
+    assert replies == ["a reply"] * 4
+    assert len(ollama.uploads + ollama.pulls) == 1
+    assert len(hub.served) == len(set(hub.served))
+
+
+def test_an_interrupted_download_goes_on_where_it_stopped(hub, work):
+    whole = hub.files["model.safetensors"]
+    hub.files["model.safetensors"] = whole[:5000]
+    with pytest.raises(HarnessError, match="what has come is kept"):
+        use(TINY)
+    hub.files["model.safetensors"] = whole
+    hub.served.clear()
+    assert use(TINY)[1].text == "a reply"
+    assert hub.served == [("model.safetensors", 5000)]
+
+
+def test_a_file_with_the_wrong_hash_is_never_used(hub, ollama):
+    hub.files["model.safetensors"] = hub.files["model.safetensors"][:-1] + b"!"
+    with pytest.raises(HarnessError, match="does not have its pinned hash"):
+        use(TINY)
+    assert not ollama.uploads
+    hub.files = tiny_files()
+    assert use(TINY)[1].text == "a reply"
+
+
+def test_a_refused_download_names_the_file_and_the_cure(hub):
+    del hub.files["tokenizer.json"]
+    with pytest.raises(HarnessError, match=r"^Cannot download tokenizer\.json.*\n.*HF_ENDPOINT.*$"):
+        use(TINY)
+
+
+@pytest.mark.parametrize(
+    "step", ["gguf.GGUFWriter.write_tensor_data", "tecpatl.models.local.client.Ollama.create"]
+)
+def test_ctrl_c_at_a_later_step_costs_no_second_download(step, hub, ollama, work, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(step, interrupt)
+        use(TINY)
+    use(TINY)
+    assert (len(hub.served), work.exists()) == (3, False)
+    assert len(ollama.uploads[0]) > tiny_built_in().converted_bytes
+
+
+def test_what_a_killed_run_left_is_cleared_and_real_blobs_are_not(ollama, work, tmp_path):
+    blobs = tmp_path / "store" / "blobs"
+    blobs.mkdir(parents=True)
+    kept = {f"sha256-{'1' * 64}", f"sha256-{'a' * 64}-partial"}
+    for name in [*kept, "sha256-3141592653"]:
+        (blobs / name).touch()
+    server = Ollama(ollama.url, blobs.parent)
+    weights.provide(server, names.parse_local(TINY))
+    assert {blob.name for blob in blobs.iterdir()} == kept
+
+    work.mkdir()
+    (work / "model.gguf").touch()
+    weights.provide(server, names.parse_local(TINY))
+    assert (work.exists(), len(ollama.uploads)) == (False, 1)
+
+
+def test_no_download_starts_without_room(hub, monkeypatch):
+    monkeypatch.setattr(weights, "free_bytes", lambda _: 1000)
+    with pytest.raises(HarnessError, match=r"is free\.\nMake room, or set TECPATL_CACHE_DIR"):
+        use(TINY)
+    assert not hub.served
+
+
+@pytest.mark.parametrize("name", ["Coder:7B", "coder", "maker/coder"])
+def test_any_other_name_is_pulled_once(name, ollama, capsys):
+    for _ in range(2):
+        model, _ = use(f"local/{name}")
+    assert (model.name, ollama.pulls) == (f"local/{name}", [name])
+    assert ollama.requests[0].body["model"] == name
+    assert capsys.readouterr().err.startswith(f"Fetching {name} through Ollama, once: 4 MB\n")
+
+
+@pytest.mark.parametrize(
+    ("last", "cause"),
+    [
+        ({"error": "file does not exist"}, "cannot fetch coder: file does not exist\nCheck"),
+        ({"digest": "a", "total": 9, "completed": 3}, "stopped before it had all"),
+    ],
+)
+def test_a_pull_that_fails(last, cause, ollama):
+    ollama.pull_events = [{"status": "pulling manifest"}, last]
+    with pytest.raises(HarnessError, match=cause):
+        use("local/coder")
+
+
+@pytest.mark.parametrize("answer", [Refusal(404), Raw("<html>"), {}, [1], {"models": [{}]}])
+def test_a_server_that_is_not_ollama_is_named_without_its_password(answer, ollama, monkeypatch):
+    ollama.routes["/api/tags"] = answer
+    monkeypatch.setenv("TECPATL_OLLAMA_HOST", ollama.url.replace("//", "//me:pw@"))
+    with pytest.raises(HarnessError, match=r"^Ollama at 127\.0\.0\.1:\d+ failed: .*\nCheck the"):
+        use("local/coder")

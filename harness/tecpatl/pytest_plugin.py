@@ -1,29 +1,37 @@
 """Makes each folder under `tasks/` a set of pytest cases, with no registration."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from tecpatl.errors import InputError
+from tecpatl.harvest.slots import Shard
+from tecpatl.reports.validation import validation_summary
 from tecpatl.tasks.suite import folders_in
 from tecpatl.tasks.task import read_task
 from tecpatl.validation.changes import changed_tasks
-from tecpatl.validation.checks import Check, checks_of
+from tecpatl.validation.checks import Check, Outcome, checks_of
 from tecpatl.validation.fault import require
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption(
+    group = parser.getgroup("tecpatl")
+    group.addoption(
         "--changed-since",
         metavar="REF",
-        help="run the exhaustive checks only for tasks that changed since this git revision",
+        help="check only the tasks that changed since this git revision",
     )
+    group.addoption("--shard", metavar="I/N", default="1/1", help="check one part of the tasks")
+    group.addoption("--summary", metavar="FILE", help="append each task's checks, as Markdown")
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "exhaustive: a task's slow checks, such as mutation")
+    if (path := config.getoption("summary")) and not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Summary(Path(path)))
 
 
 def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -34,15 +42,40 @@ def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    if base := config.getoption("changed_since"):
-        slow = [item for item in items if isinstance(item, TaskCase) and item.check.exhaustive]
-        try:
-            changed = changed_tasks(config.rootpath, base, {item.check.task for item in slow})
-        except InputError as error:
-            raise pytest.UsageError(str(error)) from error
-        unchanged = [item for item in slow if item.check.task not in changed]
-        config.hook.pytest_deselected(items=unchanged)
-        items[:] = [item for item in items if item not in unchanged]
+    cases = [item for item in items if isinstance(item, TaskCase)]
+    names = {case.check.task for case in cases}
+    try:
+        shard = Shard.parse(config.getoption("shard"))
+        if base := config.getoption("changed_since"):
+            names = changed_tasks(config.rootpath, base, names)
+    except InputError as error:
+        raise pytest.UsageError(str(error)) from error
+    chosen = sorted(names)[shard.index - 1 :: shard.count]
+    others = {case for case in cases if case.check.task not in chosen}
+    config.hook.pytest_deselected(items=list(others))
+    items[:] = [item for item in items if item not in others]
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    """It is no failure that no task changed, or that none falls in this shard."""
+    narrowed = session.config.getoption("changed_since") or session.config.option.shard != "1/1"
+    if narrowed and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+        session.exitstatus = pytest.ExitCode.OK
+
+
+class Summary:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._outcomes: list[Outcome] = []
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        fields: Any = dict(report.user_properties).get("outcome")
+        if fields and report.when == "call":
+            self._outcomes.append(Outcome(**fields))
+
+    def pytest_sessionfinish(self) -> None:
+        with self._path.open("a", encoding="utf-8") as file:
+            file.write(validation_summary(self._outcomes))
 
 
 class TaskFolder(pytest.Directory):
@@ -65,7 +98,9 @@ class TaskCase(pytest.Item):
             self.add_marker("exhaustive")
 
     def runtest(self) -> None:
-        if (outcome := self.check.run()).message is not None:
+        outcome = self.check.run()
+        self.user_properties.append(("outcome", asdict(outcome)))
+        if outcome.message is not None:
             pytest.fail(outcome.message, pytrace=False)
 
     def reportinfo(self) -> tuple[Path, None, str]:

@@ -45,10 +45,13 @@ runs:
         path: ${{ runner.temp }}/tecpatl/pdk
         key: liberty-${{ hashFiles('harness/tecpatl/gates/tapeout/liberty.py') }}
     - name: Fetch the SKY130 liberty file
+      id: fetch
       shell: bash
+      # Only a task with an area budget needs it, and that task then says what is missing.
+      continue-on-error: true
       run: tecpatl tt liberty
     - uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
-      if: steps.liberty.outputs.cache-hit != 'true'
+      if: steps.liberty.outputs.cache-hit != 'true' && steps.fetch.outcome == 'success'
       with:
         path: ${{ runner.temp }}/tecpatl/pdk
         key: ${{ steps.liberty.outputs.cache-primary-key }}

@@ -15,13 +15,13 @@ def safe_url(name: Name) -> str | None:
 def markdown(table: Table) -> str:
     """The table and its notes, without its title."""
     rules = [":--" if names else "--:" for names in table.holds_names]
-    cells = [[_cell(cell).replace("|", r"\|") for cell in row] for row in table.rows]
+    cells = [[markdown_cell(cell).replace("|", r"\|") for cell in row] for row in table.rows]
     grid = "\n".join(f"| {' | '.join(row)} |" for row in [table.columns, rules, *cells])
-    notes = ["".join(map(_cell, sentence)) for sentence in table.sentences]
+    notes = ["".join(map(markdown_cell, sentence)) for sentence in table.sentences]
     return "\n\n".join([grid if table.rows else table.empty, *notes])
 
 
-def _cell(cell: Cell) -> str:
+def markdown_cell(cell: Cell) -> str:
     if not isinstance(cell, Name):
         return text(cell).replace("<", "&lt;")
     # A backslash would undo the escape of a bar that follows it, and the bar would end the cell.

@@ -20,28 +20,30 @@ class Outcome:
     passed: bool
     message: str | None
     seconds: float
+    note: str | None = None
+    """What a check that passed has measured."""
 
 
 @dataclass(frozen=True)
 class Check:
     task: str
     name: str
-    body: Callable[[], None]
+    body: Callable[[], str | None]
     exhaustive: bool = False
 
     def run(self) -> Outcome:
-        started, message = time.monotonic(), None
+        started, message, note = time.monotonic(), None, None
         try:
-            self.body()
+            note = self.body()
         except (TaskFault, HarnessError) as fault:
             message = str(fault)
         seconds = round(time.monotonic() - started, 3)
-        return Outcome(self.task, self.name, message is None, message, seconds)
+        return Outcome(self.task, self.name, message is None, message, seconds, note)
 
 
 def checks_of(task: Task) -> list[Check]:
     designs = load_manifest(task)
-    quick: dict[str, Callable[[], None]] = {
+    quick: dict[str, Callable[[], str | None]] = {
         **{f"gate-{gate}": partial(verdicts.reference_passes, task, gate) for gate in GATES},
         "manifest": partial(verdicts.manifest_is_complete, task, designs),
         **{
@@ -54,7 +56,7 @@ def checks_of(task: Task) -> list[Check]:
         "trivial-designs": partial(testbench.rejects_trivial_designs, task),
         "tests-can-fail": partial(testbench.every_test_can_fail, task, designs),
     }
-    exhaustive: dict[str, Callable[[], None]] = {
+    exhaustive: dict[str, Callable[[], str | None]] = {
         "other-seeds": partial(verdicts.seeds_agree, task, designs),
         "no-survivors": partial(testbench.no_mutant_survives, task),
     }

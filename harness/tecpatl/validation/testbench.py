@@ -15,7 +15,7 @@ from tecpatl.tools.limits import Limits
 from tecpatl.validation.fault import TaskFault, require
 
 
-def covers_are_hit(task: Task) -> None:
+def covers_are_hit(task: Task) -> str:
     simulation = simulate_reference(task, Limits())
     require(simulation.covers, "The testbench declares no cover point.")
     missed = [point for point, tests in simulation.covers.items() if not tests]
@@ -28,6 +28,7 @@ def covers_are_hit(task: Task) -> None:
             f"The open point {point!r} is touched by {', '.join(unlisted)}, "
             "which task.json does not list under ambiguity.",
         )
+    return f"all {len(simulation.covers)} hit"
 
 
 def rejects_trivial_designs(task: Task) -> None:
@@ -69,8 +70,9 @@ def every_test_can_fail(task: Task, designs: Sequence[KnownDesign]) -> None:
     raise TaskFault(f"No mutant can fail these tests after reset: {', '.join(sorted(unproven))}.")
 
 
-def no_mutant_survives(task: Task) -> None:
+def no_mutant_survives(task: Task) -> str:
     strength = measure(task)
     require(strength.counts[Fate.KILLED], "No automatic mutant was killed.")
     survivors = [describe(trial) for trial in strength.trials if trial.fate == Fate.SURVIVED]
     require(not survivors, "\n\n".join(["The testbench passes wrong designs.", *survivors]))
+    return ", ".join(f"{count} {fate}" for fate, count in strength.counts.items())

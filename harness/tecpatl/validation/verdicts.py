@@ -39,15 +39,17 @@ def manifest_is_complete(task: Task, designs: Sequence[KnownDesign]) -> None:
         require(level in forks, f"No design earns assumption_mismatch under the {level} spec.")
 
 
-def gets_its_verdict(task: Task, design: KnownDesign) -> None:
+def gets_its_verdict(task: Task, design: KnownDesign) -> str:
     judgement = judge(task, design.source, spec_level=design.spec_level)
     _compare(design, judgement)
-    if design.is_right:
-        formal = judgement.gate("formal")
-        require(
-            formal.status != Status.UNDECIDED or design.undecided,
-            f"It is not proven: {formal.reason}.\nGive the reason under `undecided` in its entry.",
-        )
+    if not design.is_right:
+        return ", ".join(filter(None, (design.verdict, design.label, design.test or design.kind)))
+    formal = judgement.gate("formal")
+    require(
+        formal.status != Status.UNDECIDED or design.undecided,
+        f"It is not proven: {formal.reason}.\nGive the reason under `undecided` in its entry.",
+    )
+    return f"PASS, {formal.proof.outcome if formal.proof else 'no proof'}"
 
 
 def seeds_agree(task: Task, designs: Sequence[KnownDesign]) -> None:

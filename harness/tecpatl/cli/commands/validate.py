@@ -27,7 +27,8 @@ def command(tasks: tuple[str, ...], quick: bool, jobs: int | None, as_json: bool
         outcomes.append(outcome)
         if not as_json:
             word, colour = ("ok  ", None) if outcome.passed else ("FAIL", "red")
-            say(f"{word} {outcome.task}::{outcome.check}", colour=colour)
+            note = f"  ({outcome.note})" if outcome.note else ""
+            say(f"{word} {outcome.task}::{outcome.check}{note}", colour=colour)
             if outcome.message:
                 say(textwrap.indent(outcome.message, "     "))
     failed = sum(not outcome.passed for outcome in outcomes)

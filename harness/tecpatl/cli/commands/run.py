@@ -24,6 +24,11 @@ from tecpatl.cli.output import json_option, say, say_json
     show_default=True,
     help="The folder to write the trace under.",
 )
+@click.option(
+    "--from-build",
+    is_flag=True,
+    help="Start from the design of the task's newest GDS build, and from what it missed.",
+)
 @json_option
 def command(
     task: str,
@@ -32,12 +37,13 @@ def command(
     max_attempts: int,
     sample: int | None,
     traces: Path,
+    from_build: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
     """Have a model design TASK, and repair it until the gates pass it."""
     from tecpatl.agent.loop import begin
-    from tecpatl.agent.plan import RunPlan
+    from tecpatl.agent.plan import SCRATCH, RunPlan
     from tecpatl.cli.transcript import Transcript
     from tecpatl.dataset.samples import next_sample
     from tecpatl.gates.result import Verdict
@@ -48,11 +54,18 @@ def command(
 
     loaded = load_task(task)
     loaded.spec(spec_level)
+    origin, start = SCRATCH, None
+    if from_build:
+        from tecpatl.tapeout.repair import ORIGIN, start_from_build
+
+        origin = ORIGIN
+        start = start_from_build(loaded, traces, lambda damage: say(f"warning: {damage}", err=True))
+        say(f"From build {start.source}:\n{start.feedback}", err=as_json)
     simulate_reference(loaded, Limits())  # a broken task or tool should cost no model call
     with open_model(model, model_settings(**options)) as opened:
         if sample is None:
             sample = next_sample(traces, loaded.name, opened.name, spec_level)
-        plan = RunPlan(loaded, spec_level, max_attempts, sample=sample)
+        plan = RunPlan(loaded, spec_level, max_attempts, sample=sample, origin=origin, start=start)
         run = begin(plan, opened, traces, Transcript(err=as_json))
     end = run.end
     assert end is not None

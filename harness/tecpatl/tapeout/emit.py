@@ -1,0 +1,116 @@
+"""Write a Tiny Tapeout project: our files only, to be laid over the official template."""
+
+from importlib.resources import files
+from pathlib import Path
+
+import yaml
+
+from tecpatl.dataset.records import Design
+from tecpatl.errors import InputError
+from tecpatl.gates.tapeout.build import clock_period_ns
+from tecpatl.tapeout.project import (
+    DESIGN_FILE,
+    Manifest,
+    edited_files,
+    provenance,
+    read_manifest,
+    write_project,
+)
+from tecpatl.tasks import shuttle
+from tecpatl.tasks.files import read_text
+from tecpatl.tasks.task import Task
+from tecpatl.templating import render
+
+_CARRIED = ("__init__.py", "bench.py", "driver.py", "table.py")
+"""All of `tecpatl.testbench` that a testbench imports."""
+_RENDERED = ("README.md", "docs/info.md", "test/Makefile", "test/tb.v")
+
+
+def shuttle_metadata(task: Task) -> shuttle.Tapeout:
+    if task.tapeout is None:
+        raise InputError(
+            f"{task.name} is no Tiny Tapeout task: its task.json has no `tapeout` section. "
+            "tt_wrapper is one."
+        )
+    return task.tapeout
+
+
+def emit(
+    task: Task,
+    design: Design,
+    folder: Path,
+    *,
+    author: str,
+    period_ns: float | None = None,
+    booth: bool | None = None,
+    replace: bool = False,
+) -> Manifest:
+    """Settings that are None are the task's. Without `replace`, no edit in `folder` is lost."""
+    tapeout = shuttle_metadata(task)
+    if not author.strip():
+        raise InputError("Tiny Tapeout refuses a project with no author. Give one with --author.")
+    sources = {DESIGN_FILE: design.verilog} | {f"{n}.v": text for n, text in task.given.items()}
+    manifest = Manifest(
+        schema_version=1,
+        design=design,
+        top_module=task.module,
+        tiles=tapeout.tiles,
+        clock_period_ns=period_ns or clock_period_ns(tapeout.clock_hz),
+        booth=tapeout.booth if booth is None else booth,
+        sources=tuple(sources),
+        files={},
+    )
+    clock_hz = round(1e9 / period_ns) if period_ns else tapeout.clock_hz
+    values = {
+        "task": task,
+        "manifest": manifest,
+        "provenance": provenance(design),
+        "inputs": shuttle.INPUTS,
+        "outputs": shuttle.OUTPUTS,
+    }
+    contents = {
+        "info.yaml": _info(task, manifest, author.strip(), clock_hz),
+        **{f"src/{name}": text for name, text in sources.items()},
+        **{f"test/{name}": text for name, text in _test_files(task).items()},
+        **{n: render("tecpatl.tapeout", f"{Path(n).name}.j2", **values) for n in _RENDERED},
+    }
+    if not replace:
+        _protect(folder, contents)
+    return write_project(folder, manifest, contents)
+
+
+def _protect(folder: Path, contents: dict[str, str]) -> None:
+    cure = "Emit to another folder with --out, or give --replace."
+    if (earlier := read_manifest(folder)) is None:
+        if folder.is_dir() and any(folder.iterdir()):
+            raise InputError(f"{folder} holds files that Tecpatl did not emit. {cure}")
+    elif edited := edited_files(folder, earlier, contents):
+        raise InputError(f"This would lose the edits to {', '.join(edited)} in {folder}.\n{cure}")
+
+
+def _info(task: Task, manifest: Manifest, author: str, clock_hz: int) -> str:
+    tapeout = shuttle_metadata(task)
+    project = {
+        "title": task.title,
+        "author": author,
+        "description": tapeout.description,
+        "language": "Verilog",
+        "clock_hz": clock_hz,
+        "tiles": manifest.tiles,
+        "top_module": manifest.top_module,
+        "source_files": list(manifest.sources),
+    }
+    info = {"yaml_version": 6, "project": project, "pinout": dict(tapeout.pinout)}
+    return yaml.safe_dump(info, sort_keys=False, allow_unicode=True, width=100)
+
+
+def _test_files(task: Task) -> dict[str, str]:
+    """The testbench that judged the design, unchanged, with all that it reads."""
+    package = files("tecpatl.testbench")
+    beside = [*sorted(task.folder.glob("*.py")), task.folder / "task.json"]
+    return {
+        **{path.name: read_text(path) for path in beside if path != task.testbench},
+        "test.py": read_text(task.testbench),
+        "tecpatl/__init__.py": '"""The part of Tecpatl that test.py imports."""\n',
+        **{f"tecpatl/testbench/{name}": (package / name).read_text("utf-8") for name in _CARRIED},
+    }

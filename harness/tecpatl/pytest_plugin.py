@@ -10,6 +10,7 @@ import pytest
 from tecpatl.errors import InputError
 from tecpatl.harvest.slots import Shard
 from tecpatl.reports.validation import validation_summary
+from tecpatl.gates.tapeout import liberty
 from tecpatl.tasks.suite import folders_in
 from tecpatl.tasks.task import read_task
 from tecpatl.validation.changes import changed_tasks
@@ -101,6 +102,8 @@ class TaskCase(pytest.Item):
         outcome = self.check.run()
         self.user_properties.append(("outcome", asdict(outcome)))
         if outcome.message is not None:
+            if liberty.MISSING in outcome.message:
+                pytest.skip(liberty.MISSING)
             pytest.fail(outcome.message, pytrace=False)
 
     def reportinfo(self) -> tuple[Path, None, str]:

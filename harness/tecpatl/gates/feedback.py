@@ -41,10 +41,10 @@ def feedback(
     return text.strip()
 
 
-def diagnostic(finding: Finding, source: str) -> str:
+def diagnostic(finding: Finding, source: str, file: str = "design.v") -> str:
     """As a compiler would print it, with the line and a caret."""
     place = "".join(f":{number}" for number in (finding.line, finding.column) if number)
-    head = f"design.v{place}: {finding.severity}: {finding.message} [{finding.kind}]"
+    head = f"{file}{place}: {finding.severity}: {finding.message} [{finding.kind}]"
     lines = source.split("\n")
     if finding.line is None or finding.line > len(lines):
         return head
@@ -66,6 +66,10 @@ def summary(gate: GateResult) -> str:
         words.append(f"{sum(gate.cells.values())} cells, {flops} of them flip-flops")
     if gate.proof and gate.proof.outcome != "undecided":
         words.append(gate.proof.outcome)
+    if gate.area:
+        words.append(f"{gate.area.mapped_um2:,.1f} µm² of cells")
+    if gate.tier:
+        words.append(f"the {gate.tier} tier answered")
     if gate.label is None and gate.reason:
         words.append(gate.reason)
     if warnings := len(gate.findings) - len(errors):

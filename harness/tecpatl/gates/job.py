@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tecpatl.gates.tapeout.build import Built
 from tecpatl.tasks.task import Task
 from tecpatl.tools.limits import Limits
 
@@ -15,6 +16,7 @@ class Job:
     limits: Limits
     keep: Path | None = None
     """Where gates leave their files for a person to look at."""
+    builds: tuple[Built, ...] = ()
 
     @property
     def unit(self) -> str:

@@ -1,5 +1,6 @@
 """The netlist gate: does what was built still behave?"""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from tecpatl.errors import HarnessError
@@ -10,12 +11,26 @@ from tecpatl.gates.simulator.icarus import compile_design
 from tecpatl.gates.simulator.keep import keep_simulation
 from tecpatl.gates.simulator.testbench import Simulation, run_testbench
 from tecpatl.gates.synth import Netlist, refused, synthesise
+from tecpatl.gates.tapeout.gate import map_design
+from tecpatl.gates.tapeout.mapping import Mapped
 from tecpatl.gates.yosys import Refusal, elaborate
 from tecpatl.tools.process import scratch_folder
 
+Build = Callable[[Job], Netlist | Mapped | Refusal]
+
 
 def check(job: Job) -> GateResult:
-    netlist = _build(job)
+    """Generic gates show a missing reset. Under a budget, the cells that count must work too."""
+    result = _check(job, _build)
+    if result.status == Status.PASS and job.task.needs_liberty:
+        result = _check(job, map_design)
+        if result.status == Status.PASS:
+            return replace(result, reason="also as standard cells")
+    return result
+
+
+def _check(job: Job, build: Build) -> GateResult:
+    netlist = build(job)
     if isinstance(netlist, Refusal):
         return refused("netlist", job, netlist)
     simulation = _simulate(job, netlist)
@@ -26,7 +41,7 @@ def check(job: Job) -> GateResult:
         reason = f"Simulating its netlist takes more than {simulation.exceeded}."
         return GateResult("netlist", Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT, reason)
     if result.status == Status.FAIL:
-        _check_reference(replace(job, source=job.task.reference))
+        _check_reference(replace(job, source=job.task.reference), build)
     return result
 
 
@@ -36,7 +51,7 @@ def _build(job: Job) -> Netlist | Refusal:
     return design if isinstance(design, Refusal) else synthesise(design.rtlil, top, job.limits)
 
 
-def _simulate(job: Job, netlist: Netlist) -> Simulation:
+def _simulate(job: Job, netlist: Netlist | Mapped) -> Simulation:
     with scratch_folder() as folder:
         files = {"design.v": netlist.verilog}
         if errors := compile_design(folder, files, [job.task.module], job.limits):
@@ -44,9 +59,9 @@ def _simulate(job: Job, netlist: Netlist) -> Simulation:
         return run_testbench(job.task, folder, job.limits)
 
 
-def _check_reference(job: Job) -> None:
+def _check_reference(job: Job, build: Build) -> None:
     """A testbench that no netlist can pass, such as one that peeks inside, is our fault."""
-    netlist = _build(job)
+    netlist = build(job)
     if isinstance(netlist, Refusal):
         raise HarnessError(f"Yosys refuses the reference of {job.task.name}: {netlist.message}")
     if not (simulation := _simulate(job, netlist)).passed:

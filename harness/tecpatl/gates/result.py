@@ -67,6 +67,8 @@ class Finding:
     line: int | None = None
     column: int | None = None
     signal: str | None = None
+    file: str | None = None
+    """Only where the design is several files."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,39 @@ class Proof:
 
 
 @dataclass(frozen=True)
+class Tier:
+    """One of the tapeout gate's: `contract`, `area` or `build`."""
+
+    name: str
+    status: Status
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class LogicPath:
+    cells: int
+    start: str
+    end: str
+
+
+@dataclass(frozen=True)
+class Area:
+    """The design in standard cells. Storage is flip-flops and latches, and is part of the whole."""
+
+    mapped_um2: float
+    storage_um2: float
+    cells: int
+    storage_cells: int
+    tiles: str
+    core_um2: int
+    budget_um2: int | None
+    built_um2: tuple[int, int]
+    """An estimate of the least and the most that a finished build's cells would take."""
+    longest_path: LogicPath | None
+    liberty_sha256: str
+
+
+@dataclass(frozen=True)
 class GateResult:
     name: str
     status: Status
@@ -109,6 +144,10 @@ class GateResult:
     cells: Mapping[str, int] | None = None
     """The synthesised cells, counted by type."""
     proof: Proof | None = None
+    tier: str | None = None
+    """The one of `tiers` whose answer this is."""
+    tiers: tuple[Tier, ...] = ()
+    area: Area | None = None
     lowered: bool = False
     """The tool's own parser refused the design, so it went through Yosys's `read_slang`."""
     seconds: float = 0.0

@@ -70,6 +70,11 @@ class Task:
     def spec_levels(self) -> tuple[str, ...]:
         return tuple(self.specs)
 
+    @property
+    def needs_liberty(self) -> bool:
+        """It has an area budget, so no verdict on it stands without the cell library."""
+        return self.tapeout is not None and self.tapeout.area_budget is not None
+
     def spec(self, level: str = FULL) -> str:
         if level not in self.specs:
             raise InputError(
@@ -86,6 +91,8 @@ def read_task(folder: Path) -> Task:
     folder = folder.resolve()
     path = folder / "task.json"
     data = read_document(path, "task")
+    if not re.fullmatch(r"[\w-]+", folder.name):
+        raise InputError(f"{folder}: a task's folder is named with letters, digits, _ and - only.")
     specs = {FULL: read_text(folder / "spec.md")}
     specs |= {f.stem.removeprefix("spec_"): read_text(f) for f in sorted(folder.glob("spec_*.md"))}
     testbench = folder / f"test_{folder.name}.py"

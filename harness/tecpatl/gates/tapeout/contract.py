@@ -1,0 +1,177 @@
+"""The contract tier: the rules by which the shuttle's tools accept a design's sources."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tecpatl.gates.circuit import Circuit
+from tecpatl.gates.result import Finding, GateResult, Label, Status
+from tecpatl.gates.tapeout.liberty import LIBRARY, Liberty
+from tecpatl.gates.tapeout.submission import Source, Submission
+from tecpatl.gates.yosys import run_script
+from tecpatl.tasks import shuttle
+from tecpatl.tools.limits import Limits
+
+_PORTS = {name: ("input", width) for name, width in shuttle.INPUTS.items()}
+_PORTS |= {name: ("output", width) for name, width in shuttle.OUTPUTS.items()}
+_CHECKS = {
+    "multiple_drivers": (r"multiple conflicting drivers for (.+):$", "{} has more than one driver"),
+    "undriven_wire": (r"Wire (.+) is used but has no driver", "{} is read, but nothing drives it"),
+    "combinational_loop": (r"found logic loop in module (.+):$", "{} has a combinational loop"),
+}
+
+
+@dataclass(frozen=True)
+class Checked:
+    result: GateResult
+    rtlil: str | None = None
+    """The design as the flow reads it, if it can."""
+
+
+def module_lines(source: Source) -> Iterator[tuple[str, int]]:
+    """Each module name that the shuttle's search sees: line by line, and in comments too."""
+    for number, line in enumerate(source.text.split("\n"), 1):
+        for name in re.findall(r"(?<!\S)module\s+(\w+)", line):
+            yield name, number
+
+
+def uses_cells(submission: Submission) -> bool:
+    return any(f"{LIBRARY}__" in source.text for source in submission.sources)
+
+
+def check(submission: Submission, liberty: Liberty | None, limits: Limits) -> Checked:
+    """`liberty` defines any standard cells that the design instantiates."""
+    top, sources = submission.top, submission.sources
+    findings = [*_name(top), *_search(submission)]
+    if not re.fullmatch(r"\w+", top, re.ASCII):
+        return Checked(_result(findings))
+    inputs = {source.name: source.text for source in sources if source.path is None}
+    run = run_script(
+        "tapeout/contract.ys.j2",
+        inputs | ({"cells.lib": liberty.text} if liberty else {}),
+        limits,
+        top=top,
+        paths=[source.path or source.name for source in sources],
+        options=[f"-D{define}" for define in submission.defines],
+        has_cells=liberty is not None,
+    )
+    if run.error:
+        refusal = _refusal(run.error, submission)
+        if findings or not (doubt := _doubt(run.error, submission, liberty)):
+            # That Yosys lacks a top module which the search lacks too is no news.
+            repeats = findings and f"`{top}' not found" in run.error
+            return Checked(_result(findings if repeats else [*findings, refusal]))
+        reason = f"{doubt}: {refusal.message}"
+        return Checked(GateResult("tapeout", Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT, reason))
+    ports = json.loads(run.text("structure.json"))["modules"][top]["ports"]
+    circuit = Circuit(run.text("structure.json"), top)
+    findings += [*_ports(ports, submission.analog), *_undriven(ports, circuit)]
+    flagged = {finding.signal for finding in findings}
+    severity = "warning" if submission.custom_flow else "error"
+    problems = _flow_checks(run.text("check.log"), top)
+    findings += [replace(f, severity=severity) for f in problems if f.signal not in flagged]
+    if any(cell.is_latch for cell in circuit.cells):
+        message = "there is a latch; the flow's linter stops at one that it takes for an accident"
+        findings.append(Finding("inferred_latch", message, "warning"))
+    return Checked(_result(findings), run.text("elaborated.il"))
+
+
+def _result(findings: list[Finding]) -> GateResult:
+    if any(finding.severity == "error" for finding in findings):
+        return GateResult("tapeout", Status.FAIL, Label.TT_CONTRACT, findings=tuple(findings))
+    return GateResult("tapeout", Status.PASS, findings=tuple(findings))
+
+
+def _name(top: str) -> Iterator[Finding]:
+    if not re.fullmatch(rf"{shuttle.PREFIX}\w*", top, re.ASCII):
+        rule = f"must begin with {shuttle.PREFIX} and hold only letters, digits and _"
+        yield Finding("top_name", f"the top module's name {rule}, but is {top}")
+
+
+def _search(submission: Submission) -> Iterator[Finding]:
+    top = submission.top
+    places = [(s.name, n) for s in submission.sources for m, n in module_lines(s) if m == top]
+    how = "the shuttle searches each line, comments included, for the word `module` and the name"
+    if not places:
+        cure = "put them on one line, with only spaces between them and in front"
+        yield Finding("top_not_found", f"{how} {top}, and finds none: {cure}")
+    for file, line in places if len(places) > 1 else ():
+        message = f"{how} {top}, and must find them once, not {len(places)} times"
+        yield Finding("top_repeated", message, line=line, file=file)
+
+
+def _refusal(error: str, submission: Submission) -> Finding:
+    words = error.rpartition("ERROR: ")[2]
+    finding = Finding("unreadable", f"the flow reads it with Yosys's read_verilog: {words}")
+    for source in submission.sources:
+        name = source.path.name if source.path else source.name
+        if place := re.search(rf"(?:^|/){re.escape(name)}:([1-9]\d*)", error):
+            return replace(finding, line=int(place[1]), file=source.name)
+    return finding
+
+
+def _doubt(error: str, submission: Submission, liberty: Liberty | None) -> str | None:
+    """Why the real flow may read what our Yosys did not."""
+    if "ERROR: " not in error or "ERROR: Assert" in error:
+        return "Yosys gave out"
+    if liberty is None and f"\\{LIBRARY}__" in error:
+        return "It instantiates standard cells, and there is no liberty file"
+    if "\\sky130_" in error and not (liberty and f"\\{LIBRARY}__" in error):
+        return "It instantiates cells from outside the liberty file"
+    if submission.custom_flow:
+        return f"Its config.json sets {submission.custom_flow}, which this check does not follow"
+    return None
+
+
+def _ports(ports: Mapping[str, Any], analog: bool) -> Iterator[Finding]:
+    wanted = _PORTS | ({"ua": ("inout", 8)} if analog else {})
+    actual = {name: (port["direction"], len(port["bits"])) for name, port in ports.items()}
+    for name in wanted | actual:
+        if name not in wanted:
+            problem = "is not one of the shuttle's: remove it"
+        elif name not in actual:
+            problem = f"is missing: it must be {_describe(*wanted[name])}"
+        elif actual[name] != wanted[name]:
+            problem = f"must be {_describe(*wanted[name])}, but is {_describe(*actual[name])}"
+        else:
+            continue
+        yield Finding("port", f"port {name} {problem}", signal=name)
+
+
+def _describe(direction: str, width: int) -> str:
+    return f"an {direction} of {width} bit{'s' * (width != 1)}"
+
+
+def _undriven(ports: Mapping[str, Any], circuit: Circuit) -> Iterator[Finding]:
+    """A bit that is assigned x gets some value. One that is assigned z gets none."""
+    driven = {"0", "1", "x", *circuit.drivers, *circuit.port_bits("input")}
+    for name, port in ports.items():
+        open_bits = [str(index) for index, bit in enumerate(port["bits"]) if bit not in driven]
+        if name in shuttle.OUTPUTS and port["direction"] == "output" and open_bits:
+            which = f"bit{'s' * (len(open_bits) > 1)} {', '.join(open_bits)} of {name}"
+            what = name if len(open_bits) == len(port["bits"]) else which
+            message = f"nothing drives {what}: assign 0 to every unused output"
+            yield Finding("undriven_output", message, signal=name)
+
+
+def _flow_checks(log: str, top: str) -> Iterator[Finding]:
+    """The flow stops at any warning of Yosys's `check`, except about three-state drivers."""
+    found = {}
+    for warning in re.findall(r"^Warning: .*(?:\n[ \t].*)*", log, re.M):
+        for kind, (pattern, message) in _CHECKS.items():
+            if "tribuf" not in warning and (match := re.search(pattern, warning, re.M)):
+                name = _plain_name(match[1], top)
+                text = f"{message.format(name)}, and the flow's synthesis check stops at that"
+                found[kind, name] = Finding(kind, text, signal=name)
+    yield from found.values()
+
+
+def _plain_name(name: str, top: str) -> str:
+    """From Yosys's `$paramod\\fifo\\DEPTH=8.\\count [3]` to `fifo.count`."""
+    module, dot, wire = name.partition(".")
+    if module.startswith("$paramod"):
+        module = module.split("\\")[1]
+    wire = re.sub(r"^\\| \[[\d:]+\]$", "", wire)
+    return wire if module == top and wire else f"{module}{dot}{wire}"

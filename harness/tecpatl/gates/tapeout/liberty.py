@@ -1,0 +1,79 @@
+"""Find the SKY130 liberty file, which gives each standard cell's area and function."""
+
+import gzip
+import hashlib
+import os
+import re
+import zlib
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+from tecpatl.errors import HarnessError, InputError
+from tecpatl.tools.cache import cache_dir
+
+SETTING = "TECPATL_LIBERTY"
+LIBRARY = "sky130_fd_sc_hd"
+IN_PDK = Path("sky130A", "libs.ref", LIBRARY, "lib", f"{LIBRARY}__tt_025C_1v80.lib")
+PDK_VERSION = "8afc8346a57fe1ab7934ba5a6056ea8b43078e71"
+"""The build of the PDK that LibreLane 3.0 hardens with."""
+MISSING = (
+    "There is no SKY130 liberty file. Fetch it with `tecpatl tt liberty`, "
+    f"or set PDK_ROOT or {SETTING}."
+)
+
+
+class NoLiberty(HarnessError):
+    """There is no liberty file to use."""
+
+
+@dataclass(frozen=True)
+class Liberty:
+    sha256: str
+    """Of the text, so that compression and line endings do not change it."""
+    text: str = field(compare=False, repr=False)
+
+
+def cached_path() -> Path:
+    return cache_dir() / "pdk" / PDK_VERSION / IN_PDK.name
+
+
+def locate() -> Path | None:
+    """The setting's file, else the PDK's, else the fetched one."""
+    if setting := os.environ.get(SETTING):
+        return Path(setting)
+    # PDK_ROOT may well hold only another PDK.
+    in_pdk = [Path(root) / IN_PDK] if (root := os.environ.get("PDK_ROOT")) else []
+    return next((path for path in [*in_pdk, cached_path()] if path.is_file()), None)
+
+
+def find_liberty() -> Liberty:
+    if (path := locate()) is None:
+        raise NoLiberty(MISSING)
+    try:
+        return read_liberty(path)
+    except InputError as error:
+        # This can reach a trace, which holds no path.
+        problem = str(error).replace(str(path), path.name)
+        raise NoLiberty(f"{problem} Check {SETTING} and PDK_ROOT.") from error
+
+
+def read_liberty(path: Path) -> Liberty:
+    try:
+        status = path.stat()
+        return _read(path.absolute(), path, status.st_mtime_ns, status.st_size)
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read the liberty file {path}: {cause}.") from error
+
+
+@lru_cache(maxsize=2)
+def _read(path: Path, shown: Path, *version: int) -> Liberty:
+    opener = gzip.open if path.suffix == ".gz" else open
+    with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
+        text = file.read()
+    if not re.search(r"\bcell\s*\(", text) or not re.search(r"\barea\s*:", text):
+        raise InputError(f"{shown} is no liberty file: it gives no cell an area.")
+    if text.count("{") != text.count("}"):
+        raise InputError(f"The liberty file {shown} is cut short or damaged.")
+    return Liberty(hashlib.sha256(text.encode()).hexdigest(), text)

@@ -17,6 +17,13 @@ from tecpatl.cli.output import json_option, say, say_gate, say_json
     type=click.Path(file_okay=False, path_type=Path),
     help="Leave waveforms here, with scripts that repeat each simulation.",
 )
+@click.option(
+    "--traces",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="traces",
+    show_default=True,
+    help="Where the tapeout gate looks for a GDS build of this design.",
+)
 @json_option
 def command(
     task: str,
@@ -25,6 +32,7 @@ def command(
     spec_level: str,
     reply: bool,
     keep: Path | None,
+    traces: Path,
     as_json: bool,
 ) -> None:
     """Run the design in FILE through the gates of TASK."""
@@ -39,6 +47,11 @@ def command(
         "keep": keep,
         "on_gate": None if as_json else say_gate,
     }
+    if loaded.tapeout:
+        from tecpatl.dataset.builds import builds_of, for_the_gate
+
+        builds = builds_of(loaded.name, traces, lambda damage: say(f"warning: {damage}", err=True))
+        options["builds"] = for_the_gate(builds)
     if reply:
         from tecpatl.agent.reply import judge_reply
 
@@ -49,7 +62,8 @@ def command(
         say_json(judgement.to_json())
     else:
         say(f"\n{judgement.feedback}\n")
-        for script in sorted(keep.glob("*/rerun.sh")) if keep else []:
-            say(f"Waveform: {script.with_name('waves.vcd')}; repeat it with {script}")
+        for gate in judgement.gates:
+            if keep and (waves := keep / gate.name / "waves.vcd").exists():
+                say(f"Waveform: {waves}; repeat it with {waves.with_name('rerun.sh')}")
         say(f"{judgement.verdict} ({judgement.label})" if judgement.label else judgement.verdict)
     raise SystemExit(judgement.verdict.exit_status)

@@ -1,0 +1,1 @@
+"""The part of Tecpatl that test.py imports."""

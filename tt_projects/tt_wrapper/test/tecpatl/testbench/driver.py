@@ -1,0 +1,106 @@
+"""Drive and sample a design's pins, one clock cycle at a time.
+
+     0 ns  the clock falls
+     5 ns  the inputs change
+    10 ns  the outputs are sampled (`before`), then the clock rises
+    20 ns  the outputs are sampled (`after`), and the next cycle begins
+
+Inputs never change at a clock edge and every sample is taken long after the last change, so
+there is no race, and the same test holds on a netlist whose flip-flops have delays. The second
+sample is what tells a rising-edge design from a falling-edge one.
+"""
+
+from collections import deque
+from collections.abc import Mapping
+from typing import Any
+
+from cocotb.triggers import Timer
+
+from .table import SHOWN_CYCLES, CycleTable, Mismatch, Row
+
+Expected = Mapping[str, int | None]
+"""Output name to its value. None means that any value will do."""
+
+
+class DesignFailure(AssertionError):
+    """The design did not do what the test expects."""
+
+    def __init__(self, message: str, table: CycleTable) -> None:
+        super().__init__(f"{message}\n{table}")
+        self.message = message
+        self.table = table
+
+
+class Driver:
+    def __init__(
+        self, dut: Any, clock: str | None, inputs: Mapping[str, int], outputs: Mapping[str, int]
+    ) -> None:
+        self.cycles = 0
+        self._clock = dut[clock] if clock else None
+        self._widths = {**inputs, **outputs}
+        self._inputs = {name: dut[name] for name in inputs if name != clock}
+        self._outputs = {name: dut[name] for name in outputs}
+        self._driven: dict[str, int] = {}
+        self._rows: deque[Row] = deque(maxlen=SHOWN_CYCLES)
+        self._quarter, self._half = Timer(5, "ns"), Timer(10, "ns")
+
+    @property
+    def last_row(self) -> Row:
+        return self._rows[-1]
+
+    async def settle(self, inputs: Mapping[str, int]) -> None:
+        """Start a cycle: drive every input, and sample once they have taken effect."""
+        if self._clock is not None:
+            self._clock.value = 0
+            await self._quarter
+        for name, value in inputs.items():
+            if self._driven.get(name) != value:
+                self._inputs[name].value = self._driven[name] = value
+        await self._quarter
+        self.cycles += 1
+        bits = {name: self._bits(name, value) for name, value in inputs.items()}
+        self._rows.append(Row(self.cycles, bits, self._sample(), {}))
+
+    async def edge(self) -> None:
+        """End the cycle: raise the clock and sample again."""
+        assert self._clock is not None
+        self._clock.value = 1
+        await self._half
+        row = self.last_row
+        self._rows[-1] = Row(row.cycle, row.inputs, row.before, self._sample())
+
+    def check(self, expected: Expected, before: bool = False) -> None:
+        """Compare the newest sample, or the one before the newest edge. x and z are wrong."""
+        if unknown := expected.keys() - self._outputs.keys():
+            raise ValueError(f"{min(unknown)} is not one of the outputs {', '.join(self._outputs)}")
+        if not self._rows:
+            raise ValueError("there is nothing to check until a cycle has run")
+        row = self.last_row
+        actual = row.before if before or not row.after else row.after
+        wrong = {
+            name: bits
+            for name, value in expected.items()
+            if value is not None and (bits := self._bits(name, value)) != actual[name]
+        }
+        if wrong:
+            moment = "after" if actual is row.after else "before"
+            moment = "settled" if self._clock is None else moment
+            mismatches = tuple(
+                Mismatch(name, bits, actual[name], row.cycle, moment)
+                for name, bits in wrong.items()
+            )
+            table = CycleTable(tuple(self._rows), mismatches)
+            raise DesignFailure("; ".join(map(str, mismatches)), table)
+
+    def wrap(self, name: str, value: int) -> int:
+        """A negative value in two's complement. One that does not fit is the testbench's bug."""
+        size = 1 << self._widths[name]
+        if not -size // 2 <= value < size:
+            raise ValueError(f"{value} does not fit the {self._widths[name]} bits of {name}")
+        return value % size
+
+    def _bits(self, name: str, value: int) -> str:
+        return format(self.wrap(name, value), f"0{self._widths[name]}b")
+
+    def _sample(self) -> dict[str, str]:
+        return {name: str(port.value).lower() for name, port in self._outputs.items()}

@@ -1,0 +1,91 @@
+"""The last cycles before a failure, as data and as text."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+SHOWN_CYCLES = 8
+
+Bits = Mapping[str, str]
+"""Port name to its bits, most significant first, each one of `01xz`."""
+
+
+@dataclass(frozen=True)
+class Row:
+    cycle: int
+    inputs: Bits
+    before: Bits
+    """The outputs once the inputs have settled, before the rising edge."""
+    after: Bits
+    """The outputs after that edge, with the same inputs. Empty if the edge never came."""
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    signal: str
+    expected: str
+    actual: str
+    cycle: int
+    moment: str
+    """`before` or `after` the rising edge, or `settled` where there is no clock."""
+
+    def __str__(self) -> str:
+        when = (
+            f"at step {self.cycle}"
+            if self.moment == "settled"
+            else f"{self.moment} the rising clock edge of cycle {self.cycle}"
+        )
+        text = f"{self.signal} is {show(self.actual)}, expected {show(self.expected)}, {when}"
+        if set(self.actual) - set("01"):
+            text += " (x is an unknown value and z an undriven one)"
+        return text
+
+
+@dataclass(frozen=True)
+class CycleTable:
+    rows: tuple[Row, ...]
+    mismatches: tuple[Mismatch, ...] = ()
+    """The outputs that were wrong in the last row."""
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(
+            tuple(Row(**row) for row in data["rows"]),
+            tuple(Mismatch(**mismatch) for mismatch in data.get("mismatches", ())),
+        )
+
+    def __str__(self) -> str:
+        if not self.rows:
+            return ""
+        inputs, outputs = list(self.rows[0].inputs), list(self.rows[0].before)
+        clocked = all(m.moment != "settled" for m in self.mismatches)
+        lines = [["cycle" if clocked else "step", "|", *inputs, "|", *outputs]]
+        for row in self.rows:
+            driven = [show(row.inputs[name]) for name in inputs]
+            lines.append([str(row.cycle), "|", *driven, "|", *(_change(row, n) for n in outputs)])
+        text = _align(lines)
+        if self.mismatches:
+            wanted = ", ".join(f"{m.signal} = {show(m.expected)}" for m in self.mismatches)
+            text += f"  <-- expected {wanted}"
+        if "->" in text:
+            text += "\n(a->b: the output was a before that cycle's rising edge, and b after it)"
+        return text
+
+
+def show(bits: str) -> str:
+    """Narrow values in decimal, wide ones in hexadecimal, partly unknown ones in binary."""
+    if set(bits) <= set("01"):
+        value = int(bits, 2)
+        return str(value) if len(bits) <= 4 else f"0x{value:0{(len(bits) + 3) // 4}X}"
+    return bits[0] if len(set(bits)) == 1 else f"0b{bits}"
+
+
+def _change(row: Row, name: str) -> str:
+    before = row.before[name]
+    after = row.after.get(name, before)
+    return show(before) if after == before else f"{show(before)}->{show(after)}"
+
+
+def _align(lines: Iterable[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(" ".join(map(str.rjust, line, widths)) for line in lines)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -64,9 +65,22 @@ def model_options(command: Command) -> Command:
     def command(model: str, **options: Any) -> None:
         with open_model(model, model_settings(**options)) as opened: ...
     """
-    for option in reversed([model_option, *_SETTINGS]):
+    return model_option(setting_options(command))
+
+
+def setting_options(command: Command) -> Command:
+    """Those five alone, for a command that takes several models."""
+    for option in reversed(_SETTINGS):
         command = option(command)
     return command
+
+
+def dollar_amount(text: str) -> float:
+    """The type of a budget option."""
+    with suppress(ValueError):
+        if 0 <= (amount := float(text.strip().removeprefix("$"))) < math.inf:
+            return amount
+    raise ValueError(f"{text!r} is not an amount such as 2.50.")
 
 
 def model_settings(

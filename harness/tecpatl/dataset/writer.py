@@ -49,7 +49,11 @@ def appending(path: Path) -> Iterator[Callable[[Record], None]]:
             file.write(msgspec.json.encode(record) + b"\n")
             file.flush()
 
-        yield append
+        try:
+            yield append
+        finally:
+            # Closing is not enough: a tool that another thread is starting shares the descriptor.
+            fcntl.flock(file, fcntl.LOCK_UN)
 
 
 def write_addendum(folder: Path, kind: str, records: Iterable[Record]) -> Path:

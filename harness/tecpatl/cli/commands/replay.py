@@ -1,0 +1,102 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tecpatl.cli.model_options import dollar_amount, model_options
+from tecpatl.cli.output import jobs_option, json_option, progress_bar, say_json
+from tecpatl.cli.tables import say_titled
+from tecpatl.cli.trace_options import DamageLog, selected_runs, traces_option
+
+if TYPE_CHECKING:
+    from tecpatl.harvest.replay import Replay
+
+
+@click.command()
+@model_options
+@click.option(
+    "--style",
+    "styles",
+    multiple=True,
+    type=click.Choice(["none", "verdict", "raw", "ours"]),
+    default=["none", "raw", "ours"],
+    show_default=True,
+    help="The feedback to give; repeat it for each style.",
+)
+@traces_option
+@click.option("--task", multiple=True, help="Only this task; repeatable.")
+@click.option("--spec-level", multiple=True, help="Only this spec level; repeatable.")
+@click.option("--label", multiple=True, help="Only failures with this label; repeatable.")
+@click.option("--failures-of", multiple=True, metavar="MODEL", help="Only this model's runs.")
+@click.option(
+    "--limit", type=click.IntRange(min=1), default=50, show_default=True, help="Failures."
+)
+@click.option(
+    "--seed", type=int, default=0, show_default=True, help="For the sample and the calls."
+)
+@click.option("--budget-usd", type=dollar_amount, metavar="USD", help="Stop before spending more.")
+@click.option("--concurrency", type=click.IntRange(min=1), help="Calls at once. Default: 4.")
+@jobs_option
+@json_option
+def command(
+    model: str,
+    styles: tuple[str, ...],
+    traces: list[Path],
+    task: tuple[str, ...],
+    spec_level: tuple[str, ...],
+    label: tuple[str, ...],
+    failures_of: tuple[str, ...],
+    limit: int,
+    seed: int,
+    budget_usd: float | None,
+    jobs: int | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Compare styles of feedback: ask a model to repair recorded failures once under each.
+
+    It writes no traces.
+    """
+    from dataclasses import asdict, replace
+
+    from tecpatl.harvest.meter import BUDGET
+    from tecpatl.harvest.plan import amend
+    from tecpatl.harvest.replay import choose_failures, replay
+
+    if len(styles := tuple(dict.fromkeys(styles))) < 2:
+        raise click.UsageError("A comparison needs two styles or more. Repeat --style.")
+    runs = selected_runs(DamageLog(), traces, task=task, spec_level=spec_level, model=failures_of)
+    failures, unfit = choose_failures(runs, label, limit, seed)
+    plan = amend(None, [model], settings, budget_usd=budget_usd)
+    with progress_bar("Replaying") as advance:
+        result = replay(failures, plan, styles, seed=seed, jobs=jobs, on_progress=advance)
+    result = replace(result, left_out={**unfit, **result.left_out})
+    if as_json:
+        say_json(asdict(result))
+    else:
+        _print(result)
+    raise SystemExit(0 if result.stopped in (None, BUDGET) else 3)
+
+
+def _print(result: "Replay") -> None:
+    from tecpatl.reports.table import Cell, Name, Sentence, Table, count, dollars
+
+    notes: list[Sentence] = [["Asked ", Name(result.model), f", for {dollars(result.spent_usd)}."]]
+    notes += [[f"{number} left out: ", Name(why)] for why, number in result.left_out.items()]
+    notes += [["Stopped: ", Name(result.stopped)]] if result.stopped else []
+    notes += [["The model is scripted, so this measures nothing."]] if result.scripted else []
+    rates: list[list[Cell]] = [[Name(r.style), r.repaired, r.rate] for r in result.rates]
+    title = f"Repairs of {count(len(result.trials), 'failure')}"
+    say_titled(Table(title, ["Feedback", "Repaired", "Rate (95%)"], rates, notes))
+
+    pairs: list[list[Cell]] = []
+    for pair in result.pairs:
+        value, low, high = (f"{100 * x:+.0f}" for x in vars(pair.difference).values())
+        finding = f"{pair.better} is better" if pair.better else "undecided"
+        names = [Name(pair.first), Name(pair.second)]
+        figures: list[Cell] = [f"{value} ({low} to {high})", f"{pair.p_value:.2g}", Name(finding)]
+        pairs.append([*names, pair.only_first, pair.only_second, *figures])
+    nothing = "This sample decides nothing: chance could explain each difference. Replay more."
+    columns = ["A", "B", "Only A", "Only B", "B - A, in points (95%)", "p", "Finding"]
+    decided = any(pair.better for pair in result.pairs)
+    say_titled(Table("Pair by pair", columns, pairs, [] if decided else [nothing]))

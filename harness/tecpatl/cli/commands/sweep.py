@@ -1,0 +1,139 @@
+import math
+import os
+import re
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tecpatl.cli.model_options import Command, dollar_amount, setting_options
+from tecpatl.cli.output import jobs_option, json_option, say, say_json
+from tecpatl.cli.tables import add_to_summary, say_titled, summary_option
+from tecpatl.cli.trace_options import DamageLog
+
+_POSITIVE = click.IntRange(min=1)
+_SETTINGS = ("api_base", "temperature", "max_tokens", "reasoning_effort", "timeout", "concurrency")
+
+
+def _names(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(filter(None, (name.strip() for names in given for name in names.split(","))))
+
+
+def _seconds(ctx: click.Context, param: click.Parameter, given: str | None) -> float:
+    if given is None:
+        return math.inf
+    if not (found := re.fullmatch(r"(\d+(?:\.\d+)?)([smh]?)", given, re.ASCII)):
+        raise click.BadParameter(f"{given!r} is not a duration such as 90s, 45m or 5h.")
+    return float(found[1]) * {"m": 60, "h": 3600}.get(found[2], 1)
+
+
+def _option(*flags: str, env: str, **how: Any) -> Callable[[Command], Command]:
+    """A workflow hands its inputs over as variables. One that is empty was not given."""
+    return click.option(*flags, envvar=f"TECPATL_SWEEP_{env}", **how)
+
+
+def _list_option(*flags: str, env: str, help: str) -> Callable[[Command], Command]:
+    return _option(*flags, env=env, multiple=True, callback=_names, metavar="NAMES", help=help)
+
+
+@click.command()
+@_option("--plan", env="PLAN", type=click.Path(path_type=Path), help="A YAML file. Flags beat it.")
+@_list_option("--model", "-m", "models", env="MODELS", help="Default: TECPATL_MODEL, or local.")
+@_list_option("--task", "tasks", env="TASKS", help="Default: all.")
+@_list_option("--spec-level", "spec_levels", env="SPEC_LEVELS", help="Default: full.")
+@_option("--samples", env="SAMPLES", type=_POSITIVE, help="Runs of each combination. Default: 1.")
+@click.option("--max-attempts", type=_POSITIVE, help="Default: 5.")
+@_option("--escalate", env="ESCALATE", metavar="MODEL", help="Hand each stuck design to this one.")
+@_option(
+    "--from-mutants/--from-scratch",
+    env="FROM_MUTANTS",
+    default=None,
+    help="Start from each of a task's known wrong designs, or from the spec alone (the default).",
+)
+@_option("--id", "sweep_id", env="ID", help="Resume the sweep of this id. Default: a new one.")
+@click.option("--shard", metavar="I/N", default="1/1", help="Do only part I of N.")
+@_option(
+    "--budget-usd",
+    env="BUDGET_USD",
+    type=dollar_amount,
+    metavar="USD",
+    help="For all the shards together.",
+)
+@click.option(
+    "--deadline", metavar="DURATION", callback=_seconds, help="Begin no call after 90s, 45m, 5h..."
+)
+@click.option("--concurrency", type=_POSITIVE, help="Calls at once to a provider. Default: 4.")
+@jobs_option
+@setting_options
+@_option("--require-keys", env="REQUIRE_KEYS", is_flag=True, help="Skip no model: fail instead.")
+@click.option("--dry-run", is_flag=True, help="Show the plan and its likely cost. Call no model.")
+@click.option(
+    "--traces",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="traces",
+    show_default=True,
+    help="The folder to resume from, and to write under.",
+)
+@summary_option
+@json_option
+def command(
+    plan: Path | None,
+    models: tuple[str, ...],
+    sweep_id: str | None,
+    shard: str,
+    deadline: float,
+    jobs: int | None,
+    require_keys: bool,
+    dry_run: bool,
+    traces: Path,
+    summary: Path | None,
+    as_json: bool,
+    **fields: Any,
+) -> None:
+    """Run models on tasks, at each spec level, several times.
+
+    NAMES are separated by commas, or the flag is repeated. The exit status is 3 if a provider
+    or a tool fell short, and 0 if the sweep ended, or met its budget or its deadline.
+    """
+    deadline += time.monotonic()
+
+    from contextlib import nullcontext
+    from dataclasses import asdict
+
+    from tecpatl.cli.sweep_display import forecast_table, outcome_table, showing_progress
+    from tecpatl.harvest.forecast import forecast
+    from tecpatl.harvest.plan import amend, read_plan
+    from tecpatl.harvest.scheduler import exclusive, run_sweep
+    from tecpatl.harvest.slots import Shard, check_sweep_id, new_sweep_id
+    from tecpatl.harvest.sweep import prepare
+
+    if not (models or plan):
+        models = (os.environ.get("TECPATL_MODEL") or "local",)
+    settings = {key: fields.pop(key) for key in _SETTINGS}
+    wanted = amend(read_plan(plan) if plan else None, models, settings, **fields)
+    sweep_id, part = check_sweep_id(sweep_id or new_sweep_id()), Shard.parse(shard)
+    with nullcontext() if dry_run else exclusive(traces, sweep_id, part):
+        sweep = prepare(wanted, sweep_id, part, traces, DamageLog(), require_keys=require_keys)
+        figures: dict[str, object] = {"sweep_id": sweep_id, "shard": str(part)}
+        figures |= {"skipped": sweep.roster.skipped, "allowance_usd": sweep.allowance_usd()}
+        if dry_run:
+            forecasts = forecast(sweep)
+            table, status = forecast_table(sweep, forecasts), 0
+            figures |= {"to_do": [slot._asdict() for slot in sweep.to_do()]}
+            figures |= {"forecasts": [*map(asdict, forecasts)]}
+        else:
+            say(f"Sweep {sweep_id}. If it is cut short, resume it with --id {sweep_id}", err=True)
+            for reason in sweep.roster.skipped.values():
+                say(f"warning: skipped: {reason}", err=True)
+            with showing_progress() as show:
+                outcome = run_sweep(sweep, jobs=jobs, deadline=deadline, on_progress=show)
+            table, status = outcome_table(sweep, outcome), 3 if outcome.fell_short else 0
+            figures |= asdict(outcome)
+    if as_json:
+        say_json(figures)
+    else:
+        say_titled(table)
+    add_to_summary(summary, table)
+    raise SystemExit(status)

@@ -1,0 +1,60 @@
+"""What a sweep is likely to cost, for `--dry-run`."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+
+from tecpatl.agent.prompts import prompt
+from tecpatl.dataset.reader import read_runs
+from tecpatl.harvest.roster import Entrant
+from tecpatl.harvest.slots import Slot, is_finished
+from tecpatl.harvest.sweep import Sweep
+from tecpatl.models.providers import find_route
+
+RUNS_TO_LEARN_FROM = 5
+# The guess for a model with too few traces.
+ATTEMPTS, REPLY_TOKENS, BYTES_PER_TOKEN = 2, 1500, 3
+
+
+@dataclass(frozen=True)
+class Forecast:
+    model: str
+    runs: int
+    """Still to do. Most escalations are not known until they happen."""
+    likely_usd: float | None
+    basis: str
+    """`free`, `traces`, `guess` or `unknown price`."""
+    reserved_usd: float | None
+    """The worst case of its largest first call, which the budget must have room for."""
+
+
+def forecast(sweep: Sweep) -> list[Forecast]:
+    costs = defaultdict(list)
+    for run in read_runs([sweep.traces] if sweep.traces.exists() else [], lambda _: None):
+        if is_finished(run) and run.end and run.end.cost_usd:
+            costs[run.head.model].append(run.end.cost_usd)
+    to_do = sweep.to_do()
+    return [
+        _forecast(sweep, entrant, [slot for slot in to_do if slot.model == name], costs[name])
+        for name, entrant in sorted(sweep.roster.ready.items())
+    ]
+
+
+def _forecast(sweep: Sweep, entrant: Entrant, slots: list[Slot], costs: list[float]) -> Forecast:
+    name, model, runs = entrant.name, entrant.model, len(slots)
+    if model is None or not model.billed:
+        return Forecast(name, runs, 0.0, "free", 0.0)
+    if entrant.has_no_price:
+        return Forecast(name, runs, None, "unknown price", None)
+    cells = {(slot.task, slot.spec_level) for slot in sweep.slots}
+    prompts = {cell: prompt(sweep.tasks[cell[0]], cell[1]) for cell in cells}
+    reserved = max((model.worst_case_usd(p) or 0.0 for p in prompts.values()), default=0.0)
+    if len(costs) >= RUNS_TO_LEARN_FROM:
+        return Forecast(name, runs, round(runs * fmean(costs), 6), "traces", round(reserved, 6))
+    price = find_route(entrant.plan.name, entrant.plan.settings).price
+    assert price is not None
+    size = sum(len(m.content) for slot in slots for m in prompts[slot.task, slot.spec_level])
+    reply = min(REPLY_TOKENS, entrant.plan.max_tokens or REPLY_TOKENS)
+    first_calls = price.cost_usd(size // BYTES_PER_TOKEN, runs * reply)
+    likely = first_calls * min(ATTEMPTS, sweep.plan.max_attempts)
+    return Forecast(name, runs, round(likely, 6), "guess", round(reserved, 6))

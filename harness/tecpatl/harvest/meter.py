@@ -1,0 +1,151 @@
+"""What stands between a run and its model: the provider's limit, the budget and the deadline."""
+
+import heapq
+import math
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+
+from tecpatl.models.protocol import Message, Model, ProviderError, Reply
+
+FAILURES_IN_A_ROW = 5
+BUDGET = "the budget is too small for another call"
+DEADLINE = "the deadline has passed"
+
+
+class Stopped(Exception):
+    """No further call may be made. The run's trace is left ready to resume."""
+
+
+class Turnstile:
+    """Lets some threads in at once, lowest ticket first: old runs end before new ones begin."""
+
+    def __init__(self, places: int) -> None:
+        self._places = places
+        self._waiting: list[int] = []
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def turn(self, ticket: int) -> Iterator[None]:
+        with self._changed:
+            heapq.heappush(self._waiting, ticket)
+            self._changed.wait_for(lambda: self._places and self._waiting[0] == ticket)
+            heapq.heappop(self._waiting)
+            self._places -= 1
+            self._changed.notify_all()
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._places += 1
+                self._changed.notify_all()
+
+
+class Budget:
+    """What is spent, plus the worst case of each call in flight, never passes the limit."""
+
+    def __init__(self, limit_usd: float | None) -> None:
+        self.spent_usd = 0.0
+        self._limit = math.inf if limit_usd is None else limit_usd
+        self._reserved: list[float] = []
+        self._settled = threading.Condition()
+
+    def reserve(self, usd: float) -> bool:
+        """Waits while calls in flight may yet leave enough. A free call always fits."""
+        with self._settled:
+            while usd and self.spent_usd + sum(self._reserved) + usd > self._limit:
+                if self.spent_usd + usd > self._limit:
+                    return False
+                self._settled.wait()
+            self._reserved.append(usd)
+            return True
+
+    def settle(self, reserved_usd: float, cost_usd: float) -> None:
+        with self._settled:
+            self._reserved.remove(reserved_usd)
+            self.spent_usd += cost_usd
+            self._settled.notify_all()
+
+
+@dataclass
+class Meter:
+    """Shared by all the runs of a sweep."""
+
+    budget: Budget
+    providers: Mapping[str, Turnstile]
+    deadline: float = math.inf
+    """By `time.monotonic`."""
+    stopped: dict[str, str] = field(default_factory=dict)
+    """By model: why it is called no more."""
+    failures: dict[str, int] = field(default_factory=dict)
+    """By model: the calls that have failed since its last reply."""
+    interrupted: bool = False
+
+    def check(self, model: str) -> None:
+        if time.monotonic() >= self.deadline:
+            self.stopped.setdefault(model, DEADLINE)
+        if self.interrupted or model in self.stopped:
+            raise Stopped
+
+    def note_failure(self, model: str, error: ProviderError) -> None:
+        self.failures[model] = self.failures.get(model, 0) + 1
+        if error.fatal:
+            self.stopped.setdefault(model, str(error))
+        elif self.failures[model] >= FAILURES_IN_A_ROW:
+            self.stopped.setdefault(model, f"{FAILURES_IN_A_ROW} calls in a row failed. {error}")
+
+
+class Metered(ExitStack):
+    """A `Model` for one run, whose calls go through the meter. Leave its `with` when done."""
+
+    def __init__(self, model: Model, meter: Meter, ticket: int) -> None:
+        super().__init__()
+        self.name, self.provider = model.name, model.provider
+        self.scripted, self.billed = model.scripted, model.billed
+        self._model, self._meter, self._ticket = model, meter, ticket
+        self._reserved: float | None = None
+        self._cost = 0.0
+
+    @property
+    def identity(self) -> Mapping[str, str]:
+        return self._model.identity
+
+    def worst_case_usd(self, messages: Sequence[Message]) -> float | None:
+        return self._model.worst_case_usd(messages)
+
+    def admit(self, messages: Sequence[Message]) -> None:
+        """Wait until the next call may go. A new run does so first, to leave no empty trace."""
+        if self._reserved is not None:
+            return
+        meter, worst = self._meter, self.worst_case_usd(messages) or 0.0
+        self.enter_context(meter.providers[self.provider].turn(self._ticket))
+        meter.check(self.name)
+        if not meter.budget.reserve(worst):
+            meter.stopped.setdefault(self.name, BUDGET)
+            raise Stopped
+        self._reserved, self._cost = worst, 0.0
+        self.callback(self._settle)
+        meter.check(self.name)
+
+    def complete(self, messages: Sequence[Message], *, seed: int | None) -> Reply:
+        with self:
+            self.admit(messages)
+            worst = self._reserved or 0.0
+            try:
+                reply = self._model.complete(messages, seed=seed)
+            except ProviderError as error:
+                if self._meter.interrupted:
+                    raise Stopped from error  # our own local server is going down
+                self._cost = worst if error.may_be_billed else 0.0
+                self._meter.note_failure(self.name, error)
+                raise
+            self._meter.failures[self.name] = 0
+            if reply.billed:
+                self._cost = worst if reply.cost_usd is None else reply.cost_usd
+            return reply
+
+    def _settle(self) -> None:
+        self._meter.budget.settle(self._reserved or 0.0, self._cost)
+        self._reserved = None

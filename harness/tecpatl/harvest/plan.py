@@ -1,0 +1,143 @@
+"""What a sweep is asked to do, and the YAML file that can say it."""
+
+import sys
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import yaml
+from msgspec import Meta, Struct
+
+from tecpatl.errors import InputError
+from tecpatl.models.protocol import ModelSettings, Price
+from tecpatl.tasks.files import field_error, read_text
+from tecpatl.tasks.task import FULL
+
+Positive = Annotated[int, Meta(ge=1)]
+Dollars = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+
+
+class PricePlan(Struct, frozen=True, forbid_unknown_fields=True):
+    """US dollars per million tokens."""
+
+    prompt: Dollars
+    completion: Dollars
+
+
+class ModelPlan(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
+    max_tokens: Positive | None = None
+    reasoning_effort: Effort | None = None
+    timeout: Annotated[float, Meta(gt=0, le=1e6)] | None = None
+    api_base: str | None = None
+    # Capitals only, so that a key pasted here by mistake is refused and never printed.
+    api_key_env: Annotated[str, Meta(pattern=r"^[A-Z_][A-Z0-9_]*$")] | None = None
+    price: PricePlan | None = None
+    concurrency: Positive | None = None
+
+    @property
+    def settings(self) -> ModelSettings:
+        return ModelSettings(
+            temperature=self.temperature,
+            max_tokens=self.max_tokens,
+            reasoning_effort=self.reasoning_effort,
+            api_base=self.api_base,
+            api_key_env=self.api_key_env,
+            timeout_seconds=self.timeout,
+            price=Price(self.price.prompt, self.price.completion) if self.price else None,
+        )
+
+
+class Plan(Struct, frozen=True, forbid_unknown_fields=True):
+    """In a file, a model is a name or a mapping."""
+
+    models: Annotated[tuple[ModelPlan, ...], Meta(min_length=1)]
+    schema_version: Literal[1] = 1
+    fallback: ModelPlan | None = None
+    """Swept in place of `models` when none of them has its key."""
+    escalate: ModelPlan | None = None
+    tasks: tuple[str, ...] = ()
+    """None of them means all."""
+    spec_levels: Annotated[tuple[str, ...], Meta(min_length=1)] = (FULL,)
+    samples: Positive = 1
+    max_attempts: Positive = 5
+    from_mutants: bool = False
+    budget_usd: Dollars | None = None
+    concurrency: Positive | None = None
+
+    def model(self, name: str) -> ModelPlan:
+        """The entry of that name, so that naming a model elsewhere keeps its settings."""
+        entries = filter(None, [*self.models, self.escalate, self.fallback])
+        return next((entry for entry in entries if entry.name == name), ModelPlan(name))
+
+
+def read_plan(path: Path) -> Plan:
+    try:
+        document = yaml.load(read_text(path), _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise field_error(path, f"line {line}", f"not valid YAML: {error.problem}") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from error
+    if not isinstance(document, dict):
+        raise InputError(f"{path} is no plan. The shortest one is `models: [local]`.")
+    if isinstance(version := document.get("schema_version"), int) and version > 1:
+        raise field_error(path, "schema_version", f"{version} needs a newer Tecpatl")
+    if isinstance(document.get("models"), list):
+        document["models"] = [*map(_as_mapping, document["models"])]
+    document |= {key: _as_mapping(document.get(key)) for key in ("fallback", "escalate")}
+    try:
+        plan = msgspec.convert(document, Plan, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, where = str(error).partition(" - at `$.")
+        raise field_error(path, where.rstrip("`") or "top level", problem) from error
+    if plan.escalate and plan.escalate == ModelPlan(plan.escalate.name):
+        return msgspec.structs.replace(plan, escalate=plan.model(plan.escalate.name))
+    return plan
+
+
+def amend(
+    plan: Plan | None,
+    models: Sequence[str],
+    settings: dict[str, Any],
+    **fields: Any,
+) -> Plan:
+    """Lay the command line over a plan. What is None or empty was not given.
+
+    `settings` go to the models that are swept. The escalation's model keeps its own, or its
+    key could be sent to another model's server.
+    """
+    replace = msgspec.structs.replace
+    settings = {key: value for key, value in settings.items() if value is not None}
+    if plan is not None and not models and "api_base" in settings:
+        raise InputError("--api-base needs --model. In a plan, give each model its api_base.")
+    plan = plan or Plan((ModelPlan("local"),))
+    fields = {key: value for key, value in fields.items() if value not in (None, ())}
+    if "escalate" in fields:
+        fields["escalate"] = plan.model(fields["escalate"].strip())
+    entries = [*map(plan.model, dict.fromkeys(models))] or plan.models
+    return replace(
+        plan,
+        models=tuple(replace(entry, **settings) for entry in entries),
+        fallback=replace(plan.fallback, **settings) if plan.fallback and not models else None,
+        **fields,
+    )
+
+
+def _as_mapping(model: object) -> object:
+    return {"name": model} if isinstance(model, str) else model
+
+
+class _Loader(yaml.SafeLoader):
+    """PyYAML keeps the last of two equal keys, which would hide a second `budget_usd`."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        keys = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if key.value in keys[:index]:
+                problem = f"the key {key.value} is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)

@@ -1,0 +1,217 @@
+"""Run a sweep's slots. Each provider has its own threads, so a slow one holds up no other."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from queue import SimpleQueue
+
+from filelock import FileLock, Timeout
+
+from tecpatl.agent.loop import Watcher, begin, resume
+from tecpatl.agent.plan import RunPlan, seed_of
+from tecpatl.agent.prompts import prompt
+from tecpatl.dataset.records import Start
+from tecpatl.dataset.run import Run
+from tecpatl.errors import HarnessError, InputError
+from tecpatl.gates.result import Verdict
+from tecpatl.gates.sim import simulate_reference
+from tecpatl.harvest.meter import BUDGET, DEADLINE, Budget, Meter, Metered, Stopped, Turnstile
+from tecpatl.harvest.roster import for_one_run
+from tecpatl.harvest.slots import Shard, Slot, is_resumable, standing
+from tecpatl.harvest.starts import MUTANT, escalation_start, mutant_start
+from tecpatl.harvest.sweep import Sweep
+from tecpatl.harvest.tally import Tally, tally
+from tecpatl.models.protocol import Model, Reply
+from tecpatl.models.registry import open_model
+from tecpatl.tools.cache import cache_dir
+from tecpatl.tools.eda import tool_versions
+from tecpatl.tools.limits import Limits
+from tecpatl.tools.parallel import cores
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    total: int
+    passed: int
+    spent_usd: float
+    run: Run | None = None
+    """The one that has just ended."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    tallies: list[Tally]
+    """Of this shard, with what it did on earlier starts."""
+    new_runs: int
+    spent_usd: float
+    stopped: dict[str, str]
+    """By model."""
+    broken_tasks: dict[str, str]
+
+    @property
+    def fell_short(self) -> bool:
+        """The budget and the deadline are clean ends."""
+        failed = set(self.stopped.values()) - {BUDGET, DEADLINE}
+        return bool(failed or self.broken_tasks or any(row.errors for row in self.tallies))
+
+
+@contextmanager
+def exclusive(traces: Path, sweep_id: str, shard: Shard) -> Iterator[None]:
+    """Hold this from before the traces are read: two processes would fill each slot twice."""
+    name = seed_of(str(traces.resolve()), sweep_id, str(shard))
+    try:
+        lock = FileLock(cache_dir() / "locks" / f"sweep-{name}.lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"The sweep {sweep_id} is already running here.") from None
+    with lock:
+        yield
+
+
+def run_sweep(
+    sweep: Sweep,
+    *,
+    jobs: int | None = None,
+    deadline: float = math.inf,
+    on_progress: Callable[[Progress], None] = lambda _: None,
+) -> Outcome:
+    """`deadline` is by `time.monotonic`. Calls in flight by then are still judged and kept."""
+    tool_versions()  # a missing tool should cost no call
+    with ExitStack() as stack:
+        scheduler = _Scheduler(sweep, jobs or cores(), deadline, stack)
+        try:
+            return scheduler.run(on_progress)
+        except BaseException:
+            scheduler.meter.interrupted = True
+            raise
+
+
+class _Scheduler:
+    def __init__(self, sweep: Sweep, jobs: int, deadline: float, stack: ExitStack) -> None:
+        limits = sweep.roster.concurrency
+        providers = {provider: Turnstile(limit) for provider, limit in limits.items()}
+        self.meter = Meter(Budget(sweep.allowance_usd()), providers, deadline)
+        self.gates = Turnstile(jobs)
+        self.runs = {run.head.run_id: run for run in sweep.own(sweep.earlier)}
+        self._sweep, self._stack = sweep, stack
+        self._earlier = standing(sweep.earlier)
+        self._models: dict[str, Model] = {}
+        # Enough to keep the calls and the cores busy together. More would only pile up replies.
+        self._pools = {
+            provider: stack.enter_context(ThreadPool(limit + 2 * jobs))
+            for provider, limit in limits.items()
+        }
+        self._tickets = count()
+        self._results: SimpleQueue[Run | BaseException | None] = SimpleQueue()
+        self._mutant_start = cache(
+            lambda task, name, level: mutant_start(sweep.tasks[task], name, level)
+        )
+        self._sound_tasks: set[str] = set()
+        self._broken_tasks: dict[str, str] = {}
+        self._void: set[Slot] = set()
+
+    def run(self, on_progress: Callable[[Progress], None]) -> Outcome:
+        sweep, budget = self._sweep, self.meter.budget
+        total = waiting = sum(map(self._submit, sweep.to_do()))
+        done = passed = 0
+        on_progress(Progress(done, total, passed, 0.0))
+        while waiting:
+            run, waiting = self._results.get(), waiting - 1
+            if isinstance(run, BaseException):
+                raise run
+            if run is None:
+                continue
+            self.runs[run.head.run_id] = run
+            slot = sweep.escalation(run)
+            if slot and self._submit(slot):
+                total, waiting = total + 1, waiting + 1
+            done, passed = done + 1, passed + (run.verdict == Verdict.PASS)
+            on_progress(Progress(done, total, passed, budget.spent_usd, run))
+        runs = [*self.runs.values()]
+        rows = tally(runs, (slot for slot in sweep.owed(runs) if slot not in self._void))
+        return Outcome(rows, done, budget.spent_usd, self.meter.stopped, self._broken_tasks)
+
+    def _submit(self, slot: Slot) -> bool:
+        entrant = self._sweep.roster.ready[slot.model]
+        try:
+            self.meter.check(slot.model)
+            if slot.model not in self._models:
+                opening = open_model(entrant.plan.name, entrant.plan.settings)
+                self._models[slot.model] = entrant.model or self._stack.enter_context(opening)
+        except HarnessError as error:
+            self.meter.stopped[slot.model] = str(error)
+            return False
+        except Stopped:
+            return False
+        report = self._results.put
+        self._pools[entrant.provider].apply_async(self._fill, [slot], {}, report, report)
+        return True
+
+    def _fill(self, slot: Slot) -> Run | None:
+        """Take a slot's run to its end. None where it was stopped, or had no way to begin."""
+        sweep, ticket = self._sweep, next(self._tickets)
+        task, entrant = sweep.tasks[slot.task], sweep.roster.ready[slot.model]
+        earlier = self._earlier.get(slot)
+        earlier = earlier if earlier and is_resumable(earlier) else None
+        watcher = _Turns(self, ticket)
+        try:
+            self.meter.check(slot.model)
+            start = self._start(slot, ticket)
+            so_far = len(earlier.attempts) if earlier else 0
+            opened = for_one_run(entrant, self._models[slot.model], so_far)
+            with Metered(opened, self.meter, ticket) as model:
+                if earlier:
+                    return resume(earlier, task, model, watcher)
+                model.admit(prompt(task, slot.spec_level, [start] if start else []))
+                attempts = sweep.plan.max_attempts
+                plan = RunPlan(
+                    task, slot.spec_level, attempts, sweep.id, slot.sample, slot.origin, start
+                )
+                return begin(plan, model, sweep.traces, watcher)
+        except Stopped:
+            if watcher.run:
+                self.runs[watcher.run.head.run_id] = watcher.run
+            return None
+
+    def _start(self, slot: Slot, ticket: int) -> Start | None:
+        """Also checks the task: one that is broken should cost no call."""
+        try:
+            if slot.task not in self._sound_tasks and slot.task not in self._broken_tasks:
+                with self.gates.turn(ticket):
+                    simulate_reference(self._sweep.tasks[slot.task], Limits())
+                self._sound_tasks.add(slot.task)
+            if slot.task in self._broken_tasks:
+                raise Stopped
+            if slot.origin != MUTANT:
+                return escalation_start(self.runs[slot.source]) if slot.source else None
+            with self.gates.turn(ticket):
+                start: Start | None = self._mutant_start(slot.task, slot.source, slot.spec_level)
+        except HarnessError as error:
+            self._broken_tasks[slot.task] = str(error)
+            raise Stopped from error
+        if start is None:
+            self._void.add(slot)
+            raise Stopped
+        return start
+
+
+class _Turns(Watcher):
+    def __init__(self, scheduler: _Scheduler, ticket: int) -> None:
+        self.run: Run | None = None
+        self._scheduler, self._ticket = scheduler, ticket
+
+    def asking(self, run: Run) -> None:
+        self.run = run
+
+    @contextmanager
+    def judging(self, reply: Reply) -> Iterator[None]:
+        with self._scheduler.gates.turn(self._ticket):
+            yield
+        # Our exit takes the tools' folders from under them, so that verdict cannot be trusted.
+        if self._scheduler.meter.interrupted:
+            raise Stopped

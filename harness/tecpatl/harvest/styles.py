@@ -1,0 +1,68 @@
+"""The ways to tell a model that its design failed, which `replay` compares."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from tecpatl.gates.result import GateResult, Judgement
+
+_LOG_LINE = re.compile(r" *[\d.]+ns +[A-Z]+ +cocotb\.regression +[^*\s]")
+_TRACEBACK = re.compile(r"( *)Traceback \(most recent call last\):")
+
+
+def _none(judgement: Judgement, kept: Path) -> str:
+    return "The design is not correct."
+
+
+def _verdict(judgement: Judgement, kept: Path) -> str:
+    return f"The design failed the {_deciding(judgement).name} gate: {judgement.label}."
+
+
+def _raw(judgement: Judgement, kept: Path) -> str:
+    """The simulator's log where a test failed. Otherwise the bare diagnostics, all of them."""
+    gate = _deciding(judgement)
+    lines = [
+        f"design.v{f':{f.line}' if f.line else ''}: {f.severity}: {f.message}"
+        for f in gate.findings
+    ]
+    if gate.tests and (log := kept / gate.name / "sim.log").exists():
+        lines += simulator_log(log.read_text("utf-8", errors="replace"))
+    if gate.proof and gate.proof.counterexample:
+        lines += [f"Not equivalent: {wrong}" for wrong in gate.proof.counterexample.mismatches]
+    return "\n".join(filter(None, [*lines, gate.reason]))
+
+
+def _ours(judgement: Judgement, kept: Path) -> str:
+    return judgement.feedback
+
+
+def simulator_log(log: str) -> list[str]:
+    """cocotb's line for each test, and each exception's first line.
+
+    Left out are the tracebacks, which quote the testbench; the table of cycles, which is our
+    own feedback; and the lines with this machine's paths and timings.
+    """
+    kept, margin = [], None
+    for line in log.splitlines():
+        if traceback := _TRACEBACK.fullmatch(line):
+            margin = len(traceback[1])
+        elif _LOG_LINE.match(line):
+            kept.append(" ".join(line.split()))
+            margin = None
+        elif margin is not None and line[margin : margin + 1].strip():
+            kept.append("    " + re.sub(r"(?<![\w.])/(?:[^\s/'\"]+/)+", "", line.strip()))
+            margin = None
+    return kept
+
+
+def _deciding(judgement: Judgement) -> GateResult:
+    return next(gate for gate in judgement.gates if gate.label)
+
+
+STYLES: dict[str, Callable[[Judgement, Path], str]] = {
+    "none": _none,
+    "verdict": _verdict,
+    "raw": _raw,
+    "ours": _ours,
+}
+"""Each takes the judgement, and the folder in which `judge` kept its simulations."""

@@ -1,0 +1,95 @@
+"""One shard of a sweep: what it owes, read from its plan and the traces. It calls no model."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from tecpatl.dataset.reader import OnDamage, read_runs
+from tecpatl.dataset.records import Attempt
+from tecpatl.dataset.run import Run
+from tecpatl.errors import InputError
+from tecpatl.harvest.plan import Plan
+from tecpatl.harvest.roster import Roster, muster
+from tecpatl.harvest.slots import Shard, Slot, deal, in_fair_order, is_finished, standing
+from tecpatl.harvest.starts import ESCALATION, escalation_start
+from tecpatl.models.protocol import Message
+from tecpatl.tasks.suite import load_task, load_tasks
+from tecpatl.tasks.task import Task
+
+
+@dataclass(frozen=True)
+class Sweep:
+    id: str
+    plan: Plan
+    shard: Shard
+    traces: Path
+    roster: Roster
+    tasks: dict[str, Task]
+    slots: tuple[Slot, ...]
+    """This shard's, for the models that can run."""
+    earlier: tuple[Run, ...]
+    """What the traces hold under this id, from any shard."""
+
+    def own(self, runs: Iterable[Run]) -> list[Run]:
+        """The runs in this shard's slots, and their escalations."""
+        runs, slots = list(runs), set(self.slots)
+        direct = [run for run in runs if Slot.of(run.head) in slots]
+        ids = {run.head.run_id for run in direct}
+        return direct + [run for run in runs if run.head.start and run.head.start.source in ids]
+
+    def escalation(self, run: Run) -> Slot | None:
+        head, stronger = run.head, self.roster.stronger
+        if not stronger or stronger.name == head.model or not escalation_start(run):
+            return None
+        return Slot.of(head)._replace(model=stronger.name, origin=ESCALATION, source=head.run_id)
+
+    def owed(self, runs: Iterable[Run]) -> list[Slot]:
+        """Every slot, with the escalations that these runs call for."""
+        filled = standing(runs)
+        stuck = (self.escalation(filled[slot]) for slot in self.slots if slot in filled)
+        return [*filter(None, stuck), *self.slots]
+
+    def to_do(self) -> list[Slot]:
+        """Interrupted runs first. Errors last, so that one that recurs holds up no other."""
+        filled = standing(self.earlier)
+        unfinished = [s for s in self.owed(self.earlier) if not is_finished(filled.get(s))]
+        return sorted(unfinished, key=lambda s: 1 if s not in filled else 2 if filled[s].end else 0)
+
+    def allowance_usd(self) -> float | None:
+        """What this shard may still spend. The budget is the whole sweep's, over all its starts."""
+        if (budget := self.plan.budget_usd) is None:
+            return None
+        own = budget / self.shard.count - self._spent(self.own(self.earlier))
+        return max(0.0, min(own, budget - self._spent(self.earlier)))
+
+    def _spent(self, runs: Iterable[Run]) -> float:
+        return sum(self._cost(r.head.model, a) for r in runs for a in r.attempts if a.billed)
+
+    def _cost(self, name: str, attempt: Attempt) -> float:
+        entrant = self.roster.ready.get(name)
+        if attempt.cost_usd is not None or not (entrant and entrant.model):
+            return attempt.cost_usd or 0.0
+        prompt = [Message("user", message["content"]) for message in attempt.prompt]
+        return entrant.model.worst_case_usd(prompt) or 0.0
+
+
+def prepare(
+    plan: Plan,
+    sweep_id: str,
+    shard: Shard,
+    traces: Path,
+    on_damage: OnDamage,
+    *,
+    require_keys: bool = False,
+) -> Sweep:
+    tasks: dict[str, Task] = {}
+    for task in [*map(load_task, plan.tasks)] or load_tasks():
+        if tasks.setdefault(task.name, task).folder != task.folder:
+            raise InputError(f"Two task folders are both named {task.name}. Sweep them apart.")
+    roster = muster(plan, require_keys=require_keys)
+    slots = deal(plan, [entrant.name for entrant in roster.swept], [*tasks.values()], shard)
+    ready = roster.ready
+    slots = in_fair_order((slot for slot in slots if slot.model in ready), sweep_id)
+    runs = read_runs([traces] if traces.exists() else [], on_damage)
+    earlier = tuple(run for run in runs if run.head.sweep_id == sweep_id)
+    return Sweep(sweep_id, plan, shard, traces, roster, tasks, tuple(slots), earlier)

@@ -14,6 +14,7 @@ from tecpatl.errors import InputError
 from tecpatl.gates.result import Verdict
 from tecpatl.harvest.plan import Plan
 from tecpatl.harvest.starts import MUTANT, wrong_designs
+from tecpatl.tasks.suite import task_folders
 from tecpatl.tasks.task import Task
 
 
@@ -64,10 +65,7 @@ def check_sweep_id(sweep_id: str) -> str:
 
 def deal(plan: Plan, models: Sequence[str], tasks: Sequence[Task], shard: Shard) -> list[Slot]:
     """Like cards, one model after another, so that each shard gets an even part of each bill."""
-    known = {level for task in tasks for level in task.specs}
-    if unknown := [level for level in plan.spec_levels if level not in known]:
-        have = ", ".join(sorted(known))
-        raise InputError(f"No task here has the spec level {unknown[0]!r}. They have: {have}.")
+    _check_levels(plan.spec_levels, tasks)
     origin = MUTANT if plan.from_mutants else SCRATCH
     cells = [
         (task.name, task.content_hash, level, sample, origin, source)
@@ -80,6 +78,16 @@ def deal(plan: Plan, models: Sequence[str], tasks: Sequence[Task], shard: Shard)
         raise InputError("These tasks list no wrong design in mutants/ to start from.")
     slots = [Slot(model, *cell) for model in sorted(models) for cell in cells]
     return slots[shard.index - 1 :: shard.count]
+
+
+def _check_levels(levels: Sequence[str], tasks: Sequence[Task]) -> None:
+    """A task may lack a level. One that the whole suite lacks is a misspelling."""
+    known = {level for task in tasks for level in task.specs}
+    specs = [spec for folder in task_folders().values() for spec in folder.glob("spec_*.md")]
+    elsewhere = {spec.stem.removeprefix("spec_") for spec in specs} if known & {*levels} else set()
+    if unknown := [level for level in levels if level not in known | elsewhere]:
+        have = ", ".join(sorted(known))
+        raise InputError(f"No task here has the spec level {unknown[0]!r}. They have: {have}.")
 
 
 def in_fair_order(slots: Iterable[Slot], sweep_id: str) -> list[Slot]:

@@ -41,6 +41,12 @@ def test_the_same_id_repeats_nothing_and_another_adds_samples(project):
     assert len({run.head.seed for run in project.runs()}) == 4
 
 
+def test_a_task_is_swept_at_the_levels_that_it_has(project):
+    args = ("sweep", "--dry-run", "--task", "counter_4bit", "--spec-level")
+    assert [slot["spec_level"] for slot in project.json(*args, "full,terse")["to_do"]] == ["full"]
+    assert [project.run(*args, levels).exit_code for levels in ("terse", "full,ters")] == [2, 2]
+
+
 def test_a_changed_task_is_run_again(project):
     model = project.script("broken", project.BROKEN)
     project.sweep("-m", model, *ONCE)

@@ -9,10 +9,11 @@ from typing import Any
 from tecpatl.gates.circuit import Circuit
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 from tecpatl.gates.tapeout.liberty import LIBRARY, Liberty
+from tecpatl.gates.tapeout.mapping import numbered_bits
 from tecpatl.gates.tapeout.submission import Source, Submission
 from tecpatl.gates.yosys import run_script
 from tecpatl.tasks import shuttle
-from tecpatl.tools.limits import Limits
+from tecpatl.tools.limits import Limits, portable
 
 _PORTS = {name: ("input", width) for name, width in shuttle.INPUTS.items()}
 _PORTS |= {name: ("output", width) for name, width in shuttle.OUTPUTS.items()}
@@ -58,19 +59,23 @@ def check(submission: Submission, liberty: Liberty | None, limits: Limits) -> Ch
         has_cells=liberty is not None,
     )
     if run.error:
-        refusal = _refusal(run.error, submission)
-        if findings or not (doubt := _doubt(run.error, submission, liberty)):
+        # `run.error` has lost the folders that tell one source from its namesake.
+        log = run.files.get("tool.log", b"").decode(errors="replace")
+        error = next((line for line in log.split("\n") if "ERROR: " in line), run.error)
+        refusal = _refusal(error, submission)
+        if findings or not (doubt := _doubt(error, submission, liberty)):
             # That Yosys lacks a top module which the search lacks too is no news.
-            repeats = findings and f"`{top}' not found" in run.error
+            repeats = findings and f"`{top}' not found" in error
             return Checked(_result(findings if repeats else [*findings, refusal]))
         reason = f"{doubt}: {refusal.message}"
         return Checked(GateResult("tapeout", Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT, reason))
-    ports = json.loads(run.text("structure.json"))["modules"][top]["ports"]
+    module = json.loads(run.text("structure.json"))["modules"][top]
+    ports = module["ports"]
     circuit = Circuit(run.text("structure.json"), top)
     findings += [*_ports(ports, submission.analog), *_undriven(ports, circuit)]
     flagged = {finding.signal for finding in findings}
     severity = "warning" if submission.custom_flow else "error"
-    problems = _flow_checks(run.text("check.log"), top)
+    problems = _flow_checks(run.text("check.log"), top, module["netnames"])
     findings += [replace(f, severity=severity) for f in problems if f.signal not in flagged]
     if any(cell.is_latch for cell in circuit.cells):
         message = "there is a latch; the flow's linter stops at one that it takes for an accident"
@@ -103,11 +108,10 @@ def _search(submission: Submission) -> Iterator[Finding]:
 
 
 def _refusal(error: str, submission: Submission) -> Finding:
-    words = error.rpartition("ERROR: ")[2]
-    finding = Finding("unreadable", f"the flow reads it with Yosys's read_verilog: {words}")
+    words = portable(error.rpartition("ERROR: ")[2])
+    finding = Finding("unreadable", f"the flow's read_verilog, in Yosys, refuses it: {words}")
     for source in submission.sources:
-        name = source.path.name if source.path else source.name
-        if place := re.search(rf"(?:^|/){re.escape(name)}:([1-9]\d*)", error):
+        if place := re.match(rf"{re.escape(str(source.path or source.name))}:([1-9]\d*)", error):
             return replace(finding, line=int(place[1]), file=source.name)
     return finding
 
@@ -148,7 +152,7 @@ def _undriven(ports: Mapping[str, Any], circuit: Circuit) -> Iterator[Finding]:
     """A bit that is assigned x gets some value. One that is assigned z gets none."""
     driven = {"0", "1", "x", *circuit.drivers, *circuit.port_bits("input")}
     for name, port in ports.items():
-        open_bits = [str(index) for index, bit in enumerate(port["bits"]) if bit not in driven]
+        open_bits = [str(index) for index, bit in numbered_bits(port).items() if bit not in driven]
         if name in shuttle.OUTPUTS and port["direction"] == "output" and open_bits:
             which = f"bit{'s' * (len(open_bits) > 1)} {', '.join(open_bits)} of {name}"
             what = name if len(open_bits) == len(port["bits"]) else which
@@ -156,22 +160,26 @@ def _undriven(ports: Mapping[str, Any], circuit: Circuit) -> Iterator[Finding]:
             yield Finding("undriven_output", message, signal=name)
 
 
-def _flow_checks(log: str, top: str) -> Iterator[Finding]:
+def _flow_checks(log: str, top: str, nets: Mapping[str, Any]) -> Iterator[Finding]:
     """The flow stops at any warning of Yosys's `check`, except about three-state drivers."""
     found = {}
     for warning in re.findall(r"^Warning: .*(?:\n[ \t].*)*", log, re.M):
         for kind, (pattern, message) in _CHECKS.items():
             if "tribuf" not in warning and (match := re.search(pattern, warning, re.M)):
-                name = _plain_name(match[1], top)
+                name = _plain_name(match[1], top, nets)
                 text = f"{message.format(name)}, and the flow's synthesis check stops at that"
                 found[kind, name] = Finding(kind, text, signal=name)
     yield from found.values()
 
 
-def _plain_name(name: str, top: str) -> str:
+def _plain_name(name: str, top: str, nets: Mapping[str, Any]) -> str:
     """From Yosys's `$paramod\\fifo\\DEPTH=8.\\count [3]` to `fifo.count`."""
     module, dot, wire = name.partition(".")
     if module.startswith("$paramod"):
         module = module.split("\\")[1]
     wire = re.sub(r"^\\| \[[\d:]+\]$", "", wire)
+    if wire.startswith("$"):  # Yosys's own name for a net that the designer may have named too
+        bits = {bit for key, net in nets.items() if key.endswith(wire) for bit in net["bits"]}
+        names = [key for key, net in nets.items() if not net["hide_name"] and bits & {*net["bits"]}]
+        return min(names, key=lambda key: key.count("."), default=f"a signal in {module}")
     return wire if module == top and wire else f"{module}{dot}{wire}"

@@ -1,5 +1,6 @@
 """The tapeout gate: would the shuttle take it? Only for tasks that ask."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from tecpatl.errors import HarnessError
@@ -17,10 +18,11 @@ from tecpatl.tasks.shuttle import Tapeout
 def check(job: Job) -> GateResult:
     if (tapeout := job.task.tapeout) is None:
         return skipped("not a Tiny Tapeout task")
+    area_tier = _area if job.task.needs_liberty else _area_as_advice
     return run_tiers(
         {
-            "contract": lambda: _contract(job, tapeout),
-            "area": lambda: (_area if job.task.needs_liberty else _area_as_advice)(job, tapeout),
+            "contract": lambda: _fairly(_contract, job, tapeout),
+            "area": lambda: _fairly(area_tier, job, tapeout),
             "build": lambda: build.check(job.task, job.source, job.builds),
         }
     )
@@ -39,6 +41,16 @@ def map_design(job: Job) -> Mapped | Refusal:
             raise HarnessError(f"Yosys cannot map the reference to the cells: {mapped.message}")
         map_design(replace(job, source=job.task.reference))  # a bad liberty file fails that too
     return mapped
+
+
+def _fairly(tier: Callable[[Job, Tapeout], GateResult], job: Job, tapeout: Tapeout) -> GateResult:
+    """What the reference fails too, such as a budget with the wrong library, is our fault."""
+    result = tier(job, tapeout)
+    if result.status == Status.FAIL and job.source != job.task.reference:
+        own = tier(replace(job, source=job.task.reference), tapeout)
+        if errors := [finding.message for finding in own.findings if finding.severity == "error"]:
+            raise HarnessError(f"The reference of {job.task.name} fails too: {errors[0]}.")
+    return result
 
 
 def _contract(job: Job, tapeout: Tapeout) -> GateResult:

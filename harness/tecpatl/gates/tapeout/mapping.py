@@ -38,7 +38,8 @@ def map_cells(
         return Refusal(result.error, bool(result.exceeded), understood=False)
     modules = json.loads(result.text("mapped.json"))["modules"]
     cells = list(modules[top]["cells"].values())
-    if unmapped := sorted({cell["type"] for cell in cells} - modules.keys()):
+    known = {name for name, module in modules.items() if "area" in module["attributes"]}
+    if unmapped := sorted({cell["type"] for cell in cells} - known):
         return Refusal(f"no standard cell stands for {', '.join(unmapped)}", False, False)
     storage = {
         name
@@ -47,11 +48,14 @@ def map_cells(
     }
     logic = [cell for cell in cells if cell["type"] not in storage]
     flops = [cell for cell in cells if cell["type"] in storage]
-    areas = json.loads(result.text("area.json"))["modules"][f"\\{top}"]
+
+    def area(these: list[Any]) -> float:
+        return round(sum(float(modules[c["type"]]["attributes"]["area"]) for c in these), 1)
+
     return Mapped(
         verilog=result.text("mapped.v"),
-        area_um2=round(areas.get("area", 0.0), 1),
-        storage_um2=round(areas.get("sequential_area", 0.0), 1),
+        area_um2=area(cells),
+        storage_um2=area(flops),
         cells=len(cells),
         storage_cells=len(flops),
         longest_path=_longest_path(modules[top], logic, flops),
@@ -93,5 +97,11 @@ def _name(module: Mapping[str, Any], bit: Bit) -> str:
     if not named:
         return "a register"
     name: str = min(named, key=lambda n: (n not in module["ports"], n.count("."), n))
-    bits = nets[name]["bits"][:: -1 if nets[name].get("upto") else 1]
-    return f"{name}[{bits.index(bit) + nets[name].get('offset', 0)}]" if len(bits) > 1 else name
+    indices = {wire: index for index, wire in numbered_bits(nets[name]).items()}
+    return f"{name}[{indices[bit]}]" if len(nets[name]["bits"]) > 1 else name
+
+
+def numbered_bits(net: Mapping[str, Any]) -> dict[int, Bit]:
+    """A port's or a wire's bits in Yosys's JSON, by the designer's index."""
+    bits = net["bits"][:: -1 if net.get("upto") else 1]
+    return dict(enumerate(bits, net.get("offset", 0)))

@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -6,3 +7,10 @@ import pytest
 def pytest_runtest_setup(item):
     if item.get_closest_marker("linux") and sys.platform != "linux":
         pytest.skip("needs Linux")
+
+
+@pytest.fixture
+def traces(tmp_path, monkeypatch):
+    """Where ./traces would be, in an empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    return Path("traces")

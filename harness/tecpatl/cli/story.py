@@ -1,7 +1,5 @@
 """Print recorded runs and failures."""
 
-import textwrap
-
 from tecpatl.cli.output import say, say_gate
 from tecpatl.dataset.failures import Failure, diff_of, source_lines, steps
 from tecpatl.dataset.records import Attempt
@@ -65,7 +63,9 @@ def _heading(run: Run) -> str:
 
 def _say_block(title: str, text: str | None) -> None:
     if text:
-        say(f"\n  {title}\n" + textwrap.indent("\n".join(source_lines(text)), _MARGIN))
+        say(
+            "\n".join([f"\n  {title}", *((_MARGIN + line).rstrip() for line in source_lines(text))])
+        )
 
 
 def _say_diff(lines: list[str]) -> None:

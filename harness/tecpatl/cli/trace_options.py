@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from tecpatl.cli.output import say
+from tecpatl.errors import InputError
 
 if TYPE_CHECKING:
     from tecpatl.dataset.reader import Damage
     from tecpatl.dataset.run import Run
+    from tecpatl.tasks.task import Task
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -65,3 +67,17 @@ def selected_runs(damage: DamageLog, traces: Sequence[Path], **wanted: Any) -> I
     from tecpatl.dataset.selection import Selection
 
     return Selection(**wanted).of(read_runs(traces, damage))
+
+
+def readable_tasks() -> list["Task"]:
+    """One broken task must not keep a harvest from being published, so it is only a warning."""
+    from tecpatl.tasks.suite import task_folders
+    from tecpatl.tasks.task import read_task
+
+    tasks = []
+    for folder in task_folders().values():
+        try:
+            tasks.append(read_task(folder))
+        except InputError as error:
+            warn(str(error))
+    return tasks

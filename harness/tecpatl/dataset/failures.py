@@ -79,8 +79,8 @@ def diff_of(step: Step) -> str | None:
     if step.before is None or step.record.verilog is None:
         return None
     old, new = (source_lines(s.record.verilog or "") for s in (step.before, step))
-    names = (f"attempt {s.number}" for s in (step.before, step))
-    return "\n".join(difflib.unified_diff(old, new, *names, lineterm=""))
+    was, now = (f"attempt {s.number}" for s in (step.before, step))
+    return "\n".join(difflib.unified_diff(old, new, was, now, lineterm=""))
 
 
 def source_lines(verilog: str) -> list[str]:

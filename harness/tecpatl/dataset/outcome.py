@@ -35,6 +35,8 @@ class Outcome:
     time: str
     max_attempts: int
     left_out: LeftOut | None
+    verified: bool
+    truncated: int
     verdicts: tuple[tuple[str, str | None], ...]
     """The verdict and label of each attempt that was decided, up to the first pass."""
     repairs: tuple[tuple[str, bool], ...]
@@ -43,16 +45,8 @@ class Outcome:
     bills: tuple[tuple[str, float | None], ...]
     """The day and the cost of each billed call."""
 
-    @property
-    def verified(self) -> bool:
-        return self.verified_within(len(self.verdicts))
-
     def verified_within(self, attempts: int) -> bool:
-        return 0 < len(self.verdicts) <= attempts and self.verdicts[-1][0] == Verdict.PASS
-
-    @property
-    def truncated(self) -> int:
-        return sum(label == Label.TRUNCATED for _, label in self.verdicts)
+        return self.verified and len(self.verdicts) <= attempts
 
 
 def task_name(run: Run) -> str:
@@ -64,15 +58,16 @@ def task_name(run: Run) -> str:
 def outcome_of(run: Run, *, include_scripted: bool = False) -> Outcome:
     head, story = run.head, steps(run)
     decided = [step.record for step in story if step.decided and step.number]
+    verdict = run.verdict
     costs = [attempt.cost_usd for attempt in run.attempts]
     left_out = None
     if head.scripted and not include_scripted:
         left_out = LeftOut.SCRIPTED
     elif head.kind != "task":
         left_out = LeftOut.CORE
-    elif run.verdict == Verdict.ERROR:
+    elif verdict == Verdict.ERROR:
         left_out = LeftOut.ERROR
-    elif run.verdict is None:
+    elif verdict is None:
         left_out = LeftOut.UNFINISHED
     elif _lacks_an_attempt(run):
         left_out = LeftOut.DAMAGED
@@ -87,6 +82,8 @@ def outcome_of(run: Run, *, include_scripted: bool = False) -> Outcome:
         head.time,
         head.max_attempts,
         left_out,
+        verdict == Verdict.PASS,
+        sum(a.label == Label.TRUNCATED for a in decided),
         tuple((intern(a.verdict), a.label and intern(a.label)) for a in decided),
         tuple(
             (intern(step.record.label or step.record.verdict), answer.passed)

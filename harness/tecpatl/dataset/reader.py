@@ -1,6 +1,7 @@
 """Read traces one file at a time. Damage is reported by name and line, and the rest is read."""
 
 import codecs
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -41,13 +42,18 @@ Judged = TypeVar("Judged", Attempt, Start)
 
 def trace_files(places: Iterable[Path]) -> list[Path]:
     """The files named, and those under the folders named, each once."""
-    found: dict[Path, Path] = {}
+    found: dict[str, Path] = {}
     for place in places:
         if not place.exists():
             raise InputError(f"There is no trace file or folder {place}.")
-        real = place.resolve()
-        for path in sorted(place.rglob("*.jsonl")) if place.is_dir() else [place]:
-            found.setdefault(real / path.relative_to(place), path)
+        if not place.is_dir():
+            found.setdefault(str(place.resolve()), place)
+        # Strings, since comparing and hashing 100,000 paths takes longer than reading their files.
+        for name, _, files in sorted(os.walk(place)):
+            folder = Path(name)
+            real = folder.resolve()
+            for file in sorted(file for file in files if file.endswith(".jsonl")):
+                found.setdefault(f"{real}{os.sep}{file}", folder / file)
     return list(found.values())
 
 
@@ -68,14 +74,14 @@ def read_records(path: Path, on_damage: OnDamage) -> Iterator[tuple[int, Record]
 
 def read_runs(places: Iterable[Path], on_damage: OnDamage) -> Iterator[Run]:
     """Every run, with the newest verdicts from the rejudgements beside it."""
-    rejudgements = cache(lambda folder: _rejudgements(folder, on_damage))
+    rejudgements = cache(lambda folder: _rejudgements(Path(folder), on_damage))
     seen: dict[str, Path] = {}
     for path in trace_files(places):
         if path.name.endswith(".rejudgement.jsonl") or not (run := read_run(path, on_damage)):
             continue
         if (first := seen.setdefault(run.head.run_id, path)) is not path:
             on_damage(Damage(path, 1, f"left out, because it is the same run as {first}"))
-        elif newer := rejudgements(path.parent).get(run.head.run_id):
+        elif newer := rejudgements(str(path).removesuffix(path.name)).get(run.head.run_id):
             yield _overturn(run, newer)
         else:
             yield run

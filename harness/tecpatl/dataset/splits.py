@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from tecpatl.tasks.task import Task
 
 TRAIN, TEST = SPLITS = ("train", "test")
-HELD_OUT_ONE_IN = 4
+HELD_OUT_ONE_IN = 5
 
 
 def split_by_name(name: str) -> str:
@@ -34,7 +34,7 @@ def splits(tasks: Iterable[Task]) -> dict[str, str]:
         members = {name, *given}
         related = [family for family in families if family & members]
         families = [*(f for f in families if f not in related), members.union(*related)]
-    found = {}
+    found: dict[str, str] = {}
     for family in families:
         votes = {split_by_name(name) for name in family if not parts.get(name)}
         found |= dict.fromkeys(family & parts.keys(), TEST if votes == {TEST} else TRAIN)

@@ -178,7 +178,8 @@ def _comparable(problems: Mapping[str, set[Key]]) -> tuple[list[str], set[Key]]:
     widest_first = sorted(problems, key=lambda name: -len(problems[name]))
     groups: list[tuple[list[str], set[Key]]] = []
     for place, first in enumerate(widest_first):
-        names, shared = [], problems[first]
+        names: list[str] = []
+        shared = problems[first]
         for name in widest_first[place:]:
             if both := shared & problems[name]:
                 names, shared = [*names, name], both

@@ -39,8 +39,9 @@ def listing(verilog: str, flagged: frozenset[int | None] = frozenset()) -> list[
 def changes(old: str, new: str) -> list[Line]:
     """A unified diff, with the line numbers of the new design."""
     before, after = _coloured(old), _coloured(new)
+    matcher = SequenceMatcher(None, source_lines(old), source_lines(new))
     lines = []
-    for hunk in SequenceMatcher(None, *map(source_lines, (old, new))).get_grouped_opcodes(_CONTEXT):
+    for hunk in matcher.get_grouped_opcodes(_CONTEXT):
         lines.append(Line(None, [], "gap"))
         for action, old_from, old_to, new_from, new_to in hunk:
             if action != "equal":

@@ -18,8 +18,7 @@ from tecpatl.reports import tables
 from tecpatl.reports.markdown import markdown
 from tecpatl.reports.table import Table
 from tecpatl.tasks.files import read_text
-from tecpatl.tasks.suite import task_folders
-from tecpatl.tasks.task import Task, read_task
+from tecpatl.tasks.task import Task
 from tecpatl.templating import render
 
 README = Path("README.md")
@@ -38,20 +37,23 @@ class Report:
     builds: Sequence[Build]
 
     @classmethod
-    def read(cls, traces: Sequence[Path], on_damage: OnDamage, warn: Callable[[str], None]) -> Self:
-        """One broken task must not keep a harvest from being published, so it is only a warning."""
-        tasks: dict[str, Task] = {}
-        strength: dict[str, Counts | None] = {}
-        for name, folder in task_folders().items():
-            strength[name] = None
+    def read(
+        cls,
+        traces: Sequence[Path],
+        tasks: Sequence[Task],
+        on_damage: OnDamage,
+        warn: Callable[[str], None],
+    ) -> Self:
+        by_name = {task.name: task for task in tasks}
+        strength: dict[str, Counts | None] = dict.fromkeys(by_name)
+        for task in tasks:
             try:
-                tasks[name] = read_task(folder)
-                strength[name] = read_strength(tasks[name])
+                strength[task.name] = read_strength(task)
             except InputError as error:
                 warn(str(error))
         results = Results(map(outcome_of, read_runs(traces, on_damage)))
         # The pass over the runs has read the builds' files too, and reported their damage.
-        return cls(results, tasks, strength, read_builds(traces, lambda _: None))
+        return cls(results, by_name, strength, read_builds(traces, lambda _: None))
 
     @cached_property
     def ranking(self) -> Comparison:

@@ -47,9 +47,7 @@ class Entry:
 
 def build_site(report: Report, traces: Sequence[Path], folder: Path) -> Path:
     """Returns the front page. It reads the runs again, and their damage is already reported."""
-    by_task: defaultdict[str, list[Entry]] = defaultdict(
-        list, {name: [] for name in report.strength}
-    )
+    by_task: defaultdict[str, list[Entry]] = defaultdict(list, {name: [] for name in report.tasks})
     for build in report.builds:
         by_task.update({build.design.task: []} if build.design else {})
     with regenerating(folder, "site", ["runs/*.html", "tasks/*.html"]) as draft:

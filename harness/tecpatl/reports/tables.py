@@ -21,7 +21,7 @@ LEFT_OUT = {
     LeftOut.UNDECIDED: "beyond the tools",
     LeftOut.OLDER_TASK: "on an older version of the task",
 }
-STAGES = {
+STAGES: dict[str | None, str] = {
     Label.TRUNCATED: "Truncated",
     Verdict.NO_CODE: "No code",
     Verdict.NO_PROGRESS: "No progress",

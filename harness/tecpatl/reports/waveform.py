@@ -1,7 +1,7 @@
 """Failing cycles as a waveform. Inputs change as a cycle begins; the clock rises half way."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -19,10 +19,12 @@ class Stretch:
     """The time for which a signal holds one value."""
 
     path: str
-    middle: float
-    text: str
+    middle: float = 0
+    text: str = ""
     """Empty for a single bit at 0 or 1."""
-    unknown: bool
+    unknown: bool = False
+    shade: str = ""
+    """The area under a bit at 1, which tells it from the 0 of the lane above."""
 
 
 @dataclass(frozen=True)
@@ -46,43 +48,42 @@ class Waveform:
 
 def waveform(table: CycleTable) -> Waveform | None:
     """None where the table holds nothing that can be drawn."""
-    rows = table.rows
-    values = [
-        bits
-        for row in rows
-        for side in (row.inputs, row.before, row.after)
-        for bits in side.values()
-    ]
-    values += [
-        bits for mismatch in table.mismatches for bits in (mismatch.expected, mismatch.actual)
-    ]
+    rows, mismatches = table.rows, table.mismatches
+    sides = [side for row in rows for side in (row.inputs, row.before, row.after)]
+    values = [bits for side in sides for bits in side.values()]
+    values += [bits for m in mismatches for bits in (m.expected, m.actual)]
     if not rows or not values or not all(map(_BITS.fullmatch, values)):
         return None
-    moments = {mismatch.moment for mismatch in table.mismatches}
-    clocked = "settled" not in moments and (bool(moments) or any(row.after for row in rows))
-    width = max(44, round(_CHARACTER * max(len(show(bits)) for bits in values)) + 4 * _SLANT)
-
-    def lane(name: str, role: str, slots: Sequence[str | None]) -> Lane:
-        return Lane(name, role, _stretches(slots, width))
-
+    moments = {mismatch.moment for mismatch in mismatches}
+    clocked = bool(moments - {"settled"}) or any(row.after for row in rows)
+    # A slot is the time for which all values hold: a step, or half a cycle.
     per_cycle = 2 if clocked else 1
-    last = len(rows) * per_cycle - 1 - (clocked and "after" not in moments)
+    width = max(44, round(_CHARACTER * max(len(show(bits)) for bits in values)) + 4 * _SLANT)
+    faulty = (len(rows) - 1) * per_cycle + ("after" in moments)
     lanes = [
-        lane("clock", "clock", (["0", "1"] * len(rows))[: last + 1 + bool(rows[-1].after)])
-    ] * clocked
+        Lane(name, role, _stretches(slots, width))
+        for name, role, slots in _signals(table, per_cycle, faulty)
+    ]
+    fault = (faulty * width, width) if mismatches else None
+    cycles = [row.cycle for row in rows]
+    return Waveform(lanes, cycles, clocked, width * per_cycle, fault, mismatches)
+
+
+def _signals(
+    table: CycleTable, per_cycle: int, faulty: int
+) -> Iterator[tuple[str, str, Sequence[str | None]]]:
+    """Each lane's name and role, and its value in every slot."""
+    rows = table.rows
+    if per_cycle == 2:
+        yield "clock", "clock", [level for r in rows for level in ("0", "1" if r.after else None)]
     for name in rows[0].inputs:
-        lanes.append(
-            lane(name, "input", [r.inputs.get(name) for r in rows for _ in range(per_cycle)])
-        )
+        yield name, "input", [row.inputs.get(name) for row in rows for _ in range(per_cycle)]
     expected = {mismatch.signal: mismatch.expected for mismatch in table.mismatches}
     for name in rows[0].before:
         slots = [side.get(name) for row in rows for side in (row.before, row.after)[:per_cycle]]
-        lanes.append(lane(name, "wrong" if name in expected else "output", slots))
+        yield name, "wrong" if name in expected else "output", slots
         if name in expected:
-            lanes.append(lane("expected", "expected", [*[None] * last, expected[name]]))
-    fault = (last * width, width) if expected else None
-    cycles = [row.cycle for row in rows]
-    return Waveform(lanes, cycles, clocked, width * per_cycle, fault, table.mismatches)
+            yield "expected", "expected", [*[None] * faulty, expected[name]]
 
 
 def _stretches(slots: Sequence[str | None], width: int) -> list[Stretch]:
@@ -92,7 +93,8 @@ def _stretches(slots: Sequence[str | None], width: int) -> list[Stretch]:
         if bits in ("0", "1"):
             level, other = (_HIGH, _LOW) if bits == "1" else (_LOW, _HIGH)
             edge = f"{other}V" if previous in ("0", "1") else ""
-            stretches.append(Stretch(f"M{left} {edge}{level}H{right}", 0, "", unknown=False))
+            shade = f"M{left} {_LOW}V{_HIGH}H{right}V{_LOW}" if bits == "1" else ""
+            stretches.append(Stretch(f"M{left} {edge}{level}H{right}", shade=shade))
         elif bits is not None:
             centre, inner_left, inner_right = LANE // 2, left + _SLANT, right - _SLANT
             top = f"M{left} {centre}L{inner_left} {_HIGH}H{inner_right}L{right} {centre}"

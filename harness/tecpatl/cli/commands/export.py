@@ -6,6 +6,7 @@ import click
 from tecpatl.cli.output import json_option, say, say_json, say_table
 from tecpatl.cli.trace_options import (
     DamageLog,
+    readable_tasks,
     scripted_option,
     selected_runs,
     selection_options,
@@ -25,15 +26,14 @@ def command(
     """Write the dataset to FOLDER (by default ./export), as JSONL and Parquet."""
     from tecpatl.dataset.export import export
     from tecpatl.dataset.splits import SPLITS, TEST
-    from tecpatl.tasks.suite import load_tasks
 
     damage = DamageLog()
     runs = selected_runs(damage, **wanted)
     manifest = export(
-        runs, load_tasks(), folder, version=version, include_scripted=include_scripted
+        runs, readable_tasks(), folder, version=version, include_scripted=include_scripted
     )
     if unknown := manifest["unknown_tasks"]:
-        warn(f"split by name alone, because they are not in ./tasks: {', '.join(unknown)}")
+        warn(f"split by name alone, because they cannot be read from ./tasks: {', '.join(unknown)}")
     if as_json:
         say_json({"folder": str(folder), **manifest, "damage": damage.to_json()})
         return

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from tecpatl.cli.output import json_option, say, say_json
-from tecpatl.cli.trace_options import DamageLog, traces_option, warn
+from tecpatl.cli.trace_options import DamageLog, readable_tasks, traces_option, warn
 
 
 @click.command()
@@ -24,7 +24,7 @@ def command(traces: list[Path], check: bool, site: Path, no_site: bool, as_json:
     from tecpatl.reports.site import build_site
 
     damage = DamageLog()
-    report = Report.read(traces, damage, warn)
+    report = Report.read(traces, readable_tasks(), damage, warn)
     files = generated_files(report)
     behind = stale(files)
     if README.exists() and README not in files:

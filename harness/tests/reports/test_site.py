@@ -1,0 +1,138 @@
+import random
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+from made_traces import CYCLES, HOSTILE, id_of, tecpatl, write_hostile_traces, write_run
+from small_designs import COUNTER
+
+from tecpatl.reports.listing import changes, listing
+from tecpatl.reports.waveform import waveform
+from tecpatl.testbench.table import CycleTable, Mismatch, Row
+
+SITE = Path("_site")
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.attributes, self.text = [], [], ""
+        self.feed(path.read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.attributes += attributes
+
+    def handle_data(self, data):
+        self.text += data
+
+    def values(self, name):
+        return [value for key, value in self.attributes if key == name]
+
+
+def text_of(lines):
+    return [("".join(text for _, text in line.pieces), line.mark) for line in lines]
+
+
+def test_a_real_run_shows_its_designs_diff_verdict_and_waveform(traces, tmp_path):
+    (script := tmp_path / "script").mkdir()
+    (script / "1.md").write_text(COUNTER.reference.replace("else if (en)", "else"))
+    (script / "2.md").write_text(COUNTER.reference)
+    tecpatl("run", COUNTER.name, "--model", f"scripted:{script}")
+    tecpatl("report")
+    (path,) = SITE.glob("runs/*.html")
+    page = Page(path)
+    assert "SIM_FAIL (logic_bug)" in page.text and "Not scored: scripted" in page.text
+    assert "Test holds_when_disabled: count is 1, expected 0" in page.text
+    assert COUNTER.reference in page.text
+    assert {"line added", "line removed", "fault", "expected"} <= set(page.values("class"))
+
+
+def test_every_page_is_reached_and_every_link_lands_inside_the_site(traces):
+    write_hostile_traces(traces)
+    tecpatl("report")
+    pages = {path.resolve(): Page(path) for path in SITE.rglob("*.html")}
+    reached = set()
+    for path, page in pages.items():
+        assert not page.values("src")
+        for link in page.values("href"):
+            if not link.startswith("data:image/"):
+                file, _, anchor = link.partition("#")
+                reached.add(target := (path.parent / file).resolve() if file else path)
+                assert not anchor or anchor in pages[target].values("id")
+    assert reached == {*pages, (SITE / "style.css").resolve()}
+    assert len([*SITE.glob("runs/*")]) == len([*traces.rglob("*-full-*.jsonl")])
+
+
+def test_text_from_traces_stays_text_and_names_no_file(traces, tmp_path):
+    write_hostile_traces(traces)
+    tecpatl("report")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["_site", "docs", "traces"]
+    for page in map(Page, SITE.rglob("*.html")):
+        assert not {"script", "img"} & set(page.tags) and not page.values("onerror")
+        assert "\u202e" not in page.text
+    assert HOSTILE.split("\x1b")[0] in Page(SITE / "index.html").text
+
+
+@pytest.mark.parametrize(
+    "gate",
+    [
+        {"name": "future", "status": "pass", "label": "new_label", "more": 1},
+        {"name": "sim", "status": "fail", "tests": 7, "label": []},
+        {
+            "name": "sim",
+            "status": "fail",
+            "tests": [{"name": "t", "passed": False, "table": {"rows": []}}],
+        },
+        {},
+    ],
+)
+def test_a_gate_of_an_unknown_shape_does_not_stop_the_page(traces, gate):
+    path = write_run(traces, "sim", each={"gates": (gate,), "verdict": "NEW_FAIL"})
+    tecpatl("report")
+    assert "NEW_FAIL" in Page(SITE / "runs" / f"{id_of(path)}.html").text
+
+
+def test_a_rebuild_drops_the_pages_of_removed_runs_and_keeps_the_users_files(traces):
+    removed = write_run(traces, "pass")
+    tecpatl("report")
+    (SITE / "CNAME").write_text("mine")
+    removed.unlink()
+    tecpatl("report")
+    assert (SITE / "CNAME").exists() and not [*SITE.glob("runs/*")]
+    assert "docs holds other files" in tecpatl("report", "--site", "docs", status=2).stderr
+
+
+def test_outputs_change_at_the_rising_edge_and_inputs_half_a_cycle_before():
+    wave = waveform(CycleTable.from_json(CYCLES))
+    clock, enable, count, expected = wave.lanes
+    assert (wave.cycles, wave.cycle_width, wave.fault) == ([4, 5], 88, (132, 44))
+    assert [s.path for s in clock.stretches] == [
+        "M0 24H44",
+        "M44 24V6H88",
+        "M88 6V24H132",
+        "M132 24V6H176",
+    ]
+    assert [s.path for s in enable.stretches] == ["M0 6H88", "M88 6V24H176"]
+    assert [(s.text, s.middle) for s in count.stretches] == [("2", 22), ("3", 88), ("4", 154)]
+    assert [(s.text, s.middle) for s in expected.stretches] == [("3", 154)]
+
+
+@pytest.mark.parametrize(("moment", "lanes"), [("before", ["clock", "a"]), ("settled", ["a", "y"])])
+def test_a_failure_with_no_edge_is_marked_in_the_first_slot(moment, lanes):
+    table = CycleTable((Row(1, {"a": "0"}, {"y": "x"}, {}),), (Mismatch("y", "1", "x", 1, moment),))
+    wave = waveform(table)
+    assert ([lane.name for lane in wave.lanes[:2]], wave.fault) == (lanes, (0, 44))
+    assert [(s.text, s.unknown) for s in wave.lanes[-2].stretches] == [("x", True)]
+
+
+def test_colouring_loses_no_character():
+    draw = random.Random(0)
+    pieces = ["/*", "*/", "//", "\n", "module", " ", "4'hF", "'", "<", "\f", "x"]
+    for _ in range(300):
+        source = "".join(draw.choices(pieces, k=12))
+        assert "\n".join(text for text, _ in text_of(listing(source + "\n"))) == source
+
+
+def test_a_diff_marks_what_went_and_what_came():
+    assert text_of(changes("a\r\nb\r\n", "a\nc")) == [("a", ""), ("b", "removed"), ("c", "added")]

@@ -3,13 +3,20 @@ PYTHON ?= python3
 TASK ?= counter_4bit
 BIN := .venv/bin
 
-.PHONY: run test lint setup schema pins
+.PHONY: run test test-all lint setup schema pins
 
 run: setup
 	$(BIN)/tecpatl run $(TASK) $(ARGS)
 
+# .ci/run has a stage for each marker that is left out here.
+OUTSIDE := browser or local_model or packaging or workflows
+PYTEST := $(BIN)/pytest -n auto --dist worksteal
+
 test: .venv/.dev
-	$(BIN)/pytest -n auto --dist worksteal -m "not (exhaustive or local_model or packaging or workflows)" $(ARGS)
+	$(PYTEST) -m "not (exhaustive or $(OUTSIDE))" $(ARGS)
+
+test-all: .venv/.dev
+	$(PYTEST) -m "not ($(OUTSIDE))" $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -1,0 +1,106 @@
+"""Each check must be able to fail: break a sound task in one way, and see that check object."""
+
+import json
+
+from click.testing import CliRunner
+from small_designs import INVERTER, INVERTER_BENCH, INVERTER_TESTS
+from sound_task import DESIGNS, SECOND, write_task, wrong
+
+from tecpatl.cli import cli
+from tecpatl.tasks.task import read_task
+from tecpatl.validation.checks import checks_of
+
+
+def objection(folder, check):
+    (found,) = [each for each in checks_of(read_task(folder)) if each.name == check]
+    return found.run().message
+
+
+def only_test(*lines):
+    return "\n@bench.test\nasync def low_values(tb):\n    " + "\n    ".join(lines) + "\n"
+
+
+def test_a_sound_task_passes(tmp_path):
+    result = CliRunner().invoke(cli, ["validate", str(write_task(tmp_path)), "--json"])
+    report = json.loads(result.stdout)
+    assert (result.exit_code, report["failed"]) == (0, 0), result.stdout
+    notes = {check["check"]: check["note"] for check in report["checks"]}
+    assert notes["right-second"] == "PASS, proven"
+    assert "0 survived" in notes["no-survivors"]
+
+
+def test_a_fault_is_status_1_and_names_its_check(tmp_path):
+    result = CliRunner().invoke(cli, ["validate", str(write_task(tmp_path, [SECOND])), "--quick"])
+    assert result.exit_code == 1
+    assert "FAIL inverter::manifest\n     The manifest has 0 wrong designs" in result.output
+    assert "no-survivors" not in result.output
+
+
+def test_a_wrong_reference(tmp_path):
+    folder = write_task(tmp_path, files={"reference.v": INVERTER.replace("~a", "~a & 2'd1")})
+    assert "reference" in objection(folder, "gate-sim")
+
+
+def test_no_second_design(tmp_path):
+    assert "second right design" in objection(write_task(tmp_path, DESIGNS[:-1]), "manifest")
+
+
+def test_a_mutant_that_is_right(tmp_path):
+    folder = write_task(tmp_path, [wrong("harmless", "a ^ 2'd3", "low_values")])
+    assert "got PASS" in objection(folder, "mutant-harmless")
+
+
+def test_a_mutant_that_another_gate_rejects(tmp_path):
+    folder = write_task(tmp_path, [wrong("typo", "~b", "low_values")])
+    assert "got LINT_FAIL" in objection(folder, "mutant-typo")
+
+
+def test_a_mutant_that_only_another_test_rejects(tmp_path):
+    folder = write_task(tmp_path, [wrong("corner", "a == 3 ? 2'd1 : ~a", "low_values")])
+    assert "low_values must fail" in objection(folder, "mutant-corner")
+
+
+def test_a_cover_point_that_is_never_hit(tmp_path):
+    folder = write_task(tmp_path, [SECOND], tests=only_test("await tb.cycle(a=1)"))
+    assert "never hit: all ones" in objection(folder, "cover-points")
+
+
+def test_an_open_point_that_an_unlisted_test_touches(tmp_path):
+    bench = INVERTER_BENCH.replace("covers={", "covers={}, open_points={") + INVERTER_TESTS
+    folder = write_task(tmp_path, files={"test_inverter.py": bench})
+    assert "touched by high_values" in objection(folder, "cover-points")
+
+
+def test_a_testbench_that_accepts_an_empty_design(tmp_path):
+    folder = write_task(tmp_path, [SECOND], tests=only_test("pass"))
+    assert "An empty design" in objection(folder, "trivial-designs")
+
+
+def test_a_testbench_that_accepts_a_constant_other_than_zero(tmp_path):
+    folder = write_task(tmp_path, [SECOND], tests=only_test("await tb.cycle(a=1)"))
+    assert "{'y': '10'}" in objection(folder, "trivial-designs")
+
+
+def test_a_test_that_cannot_fail(tmp_path):
+    idle = INVERTER_TESTS + "\n@bench.test\nasync def looks_away(tb):\n    pass\n"
+    assert "looks_away" in objection(write_task(tmp_path, tests=idle), "tests-can-fail")
+
+
+def test_a_verdict_that_rests_on_the_seed(tmp_path):
+    lucky = only_test("import os", "await tb.cycle(a=int(os.environ['TECPATL_SEED']))")
+    designs = [wrong("corner", "a == 1 ? 2'd0 : ~a", "low_values")]
+    folder = write_task(tmp_path, designs, tests=lucky)
+    assert objection(folder, "mutant-corner") is None
+    assert "Under seed 2, corner" in objection(folder, "other-seeds")
+
+
+def test_a_surviving_mutant(tmp_path):
+    files = {"reference.v": INVERTER.replace("~a", "a == 2'd3 ? 2'd0 : ~a")}
+    folder = write_task(tmp_path, [SECOND], tests=only_test("await tb.cycle(a=1)"), files=files)
+    assert "passes wrong designs" in objection(folder, "no-survivors")
+
+
+def test_a_contract_that_excuses_what_the_testbench_rejects(tmp_path):
+    designs = [wrong("corner", "a == 3 ? 2'd1 : ~a", "high_values")]
+    folder = write_task(tmp_path, designs, formal={"assume": ["a != 3"]})
+    assert "the formal gate says proven" in objection(folder, "formal-agrees")

@@ -49,6 +49,7 @@ jobs:
     if: github.event_name == 'workflow_dispatch'
     runs-on: ubuntu-24.04
     timeout-minutes: 150
+    environment: tapeout
     permissions:
       contents: write # the record, and the release
       pull-requests: write # the record, where the branch is protected
@@ -122,6 +123,7 @@ jobs:
     if: github.event_name == 'schedule'
     runs-on: ubuntu-24.04
     timeout-minutes: 30
+    environment: tapeout
     permissions:
       contents: write # the records, and the releases
       pull-requests: write # the records, where the branch is protected

@@ -13,7 +13,7 @@ JOB_LOGS = "job_logs"
 # Other steps write reports of the same names, but only this one's are sign-off.
 _SIGN_OFF = "*-openroad-stapostpnr"
 _PLACES = {
-    "metrics.csv": ("stats/metrics.csv", "final/metrics.csv"),
+    "metrics.csv": ("metrics.csv",),
     "synthesis-stats.txt": ("stats/synthesis-stats.txt", "*-yosys-synthesis/reports/stat.rpt"),
     "timing-summary.rpt": (f"{_SIGN_OFF}/summary.rpt",),
     "layout.gds": ("tt_submission/*.gds", "final/gds/*.gds", "tt_um_*/tt_um_*.gds"),

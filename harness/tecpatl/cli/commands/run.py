@@ -80,4 +80,7 @@ def command(
         label = f" ({end.label})" if end.label else ""
         say(f"\n{end.verdict}{label} after {end.attempts} attempt{'s' * (end.attempts != 1)}")
         say(f"Trace: {run.path}")
+        if from_build and run.first_pass:
+            say("Only a new build shows whether that cures it. Start one with:")
+            say(f"  tecpatl tt emit {task} --trace {run.path}")
     raise SystemExit(Verdict(end.verdict).exit_status)

@@ -34,7 +34,7 @@ class RunPlan:
             run_id=new_id(),
             time=now(),
             kind="task",
-            suite="tecpatl",
+            suite=self.task.suite,
             task=self.task.name,
             task_hash=self.task.content_hash,
             spec_level=self.spec_level,

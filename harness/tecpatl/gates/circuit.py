@@ -51,6 +51,9 @@ class Circuit:
             for bit in cell.outputs:
                 self.drivers[bit].append(cell)
 
+    def port(self, name: str) -> list[Bit]:
+        return list(self._module["ports"][name]["bits"])
+
     def port_bits(self, direction: str) -> set[Bit]:
         ports = self._module["ports"].values()
         return {bit for port in ports if port["direction"] == direction for bit in port["bits"]}

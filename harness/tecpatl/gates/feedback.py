@@ -61,6 +61,8 @@ def summary(gate: GateResult) -> str:
     words = [str(gate.label or ""), errors[0].kind if errors and gate.name == "synth" else ""]
     if gate.tests:
         words.append(f"{sum(test.passed for test in gate.tests)} of {len(gate.tests)} tests pass")
+    if gate.suite_verdict:
+        words.append(f"the suite's own verdict: {gate.suite_verdict}")
     if gate.cells is not None:
         flops = sum(count for kind, count in gate.cells.items() if "DFF" in kind)
         words.append(f"{sum(gate.cells.values())} cells, {flops} of them flip-flops")

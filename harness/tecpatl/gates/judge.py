@@ -10,8 +10,12 @@ from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates import lint, netlist, sim, synth
 from tecpatl.gates.feedback import feedback
 from tecpatl.gates.formal import gate as formal
+from tecpatl.gates.imported.exemptions import why_skipped
 from tecpatl.gates.job import Job
 from tecpatl.gates.result import Finding, GateResult, Judgement, Label, Status, Verdict
+from tecpatl.gates.simulator.keep import prepare_folder
+from tecpatl.gates.tapeout import gate as tapeout
+from tecpatl.gates.tapeout.build import Built
 from tecpatl.tasks.task import FULL, Task
 from tecpatl.tools.eda import toolchain
 from tecpatl.tools.limits import Limits
@@ -22,6 +26,7 @@ _GATES: dict[str, tuple[Callable[[Job], GateResult], Verdict]] = {
     "synth": (synth.check, Verdict.SYNTH_FAIL),
     "netlist": (netlist.check, Verdict.NETLIST_FAIL),
     "formal": (formal.check, Verdict.FORMAL_FAIL),
+    "tapeout": (tapeout.check, Verdict.TT_FAIL),
 }
 GATES = tuple(_GATES)
 
@@ -35,11 +40,13 @@ def judge(
     keep: Path | None = None,
     limits: Limits | None = None,
     on_gate: Callable[[GateResult], None] | None = None,
+    builds: Iterable[Built] = (),
 ) -> Judgement:
     """Run a design's source text through the gates, in order, up to the first that rejects it.
 
     `gates` chooses some of them; `lint` always runs, because it is what makes the others safe.
     `keep` is a folder for waveforms and rerun scripts. `on_gate` hears each result as it comes.
+    `builds` are finished GDS builds, oldest first, for the `tapeout` gate to consult.
     A fault of the tools or the testbench is returned as the verdict `ERROR`, not raised.
     """
     task.spec(spec_level)
@@ -48,7 +55,9 @@ def judge(
         raise InputError(f"There is no gate {min(unknown)!r}. The gates: {', '.join(GATES)}.")
     source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
     source = source.encode(errors="replace").decode()  # JSON can carry half a surrogate pair
-    job = Job(task, source, spec_level, limits or Limits(), keep and keep.resolve())
+    if keep:
+        prepare_folder(keep)
+    job = Job(task, source, spec_level, limits or Limits(), keep and keep.resolve(), tuple(builds))
 
     results = []
     for result in _run(job, chosen):
@@ -73,7 +82,9 @@ def _run(job: Job, chosen: set[str]) -> Iterator[GateResult]:
         started = time.monotonic()
         try:
             toolchain()
-            if name == "sim" and "synth" in chosen and synth.check_structure(job):
+            if reason := why_skipped(job, name):
+                result = GateResult(name, Status.SKIPPED, reason=reason)
+            elif name == "sim" and "synth" in chosen and _is_miswired(job):
                 reason = "a loop or a second driver makes simulation meaningless"
                 result = GateResult(name, Status.SKIPPED, reason=reason)
             else:
@@ -93,6 +104,10 @@ def _run(job: Job, chosen: set[str]) -> Iterator[GateResult]:
             stop = f"stopped at {name}"
         findings = tuple(_in_design(finding, job) for finding in result.findings)
         yield replace(result, findings=findings, seconds=round(time.monotonic() - started, 3))
+
+
+def _is_miswired(job: Job) -> bool:
+    return not why_skipped(job, "synth") and synth.check_structure(job) is not None
 
 
 def _in_design(finding: Finding, job: Job) -> Finding:

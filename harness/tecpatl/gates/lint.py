@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tecpatl.gates.imported.exemptions import waive
 from tecpatl.gates.job import Job
 from tecpatl.gates.result import Finding, GateResult, Label, Status
-from tecpatl.gates.slang.client import Parsed, parse
+from tecpatl.gates.slang.client import Parsed, Parser, parse
 from tecpatl.tasks.task import Task
 
 SYNTH_KINDS = ("implicit_declaration", "width_mismatch")
@@ -19,10 +20,10 @@ _LABELS = {
 _PRECEDENCE = (Label.FORBIDDEN_CONSTRUCT, Label.SYNTAX_ERROR, Label.INTERFACE_MISMATCH)
 
 
-def check(job: Job) -> GateResult:
-    parsed = _parse(job)
+def check(job: Job, parser: Parser = parse) -> GateResult:
+    parsed = _parse(job, parser)
     findings = [finding for finding in parsed.findings if finding.kind not in SYNTH_KINDS]
-    findings += _interface(job.task, parsed)
+    findings = waive(job.task, [*findings, *_interface(job.task, parsed)])
     labels = {
         _LABELS.get(finding.kind, Label.FORBIDDEN_CONSTRUCT)
         for finding in findings
@@ -32,16 +33,16 @@ def check(job: Job) -> GateResult:
     return GateResult("lint", Status.FAIL if label else Status.PASS, label, findings=(*findings,))
 
 
-def _parse(job: Job) -> Parsed:
+def _parse(job: Job, parser: Parser) -> Parsed:
     """Alone first, so that a missing `endmodule` is not blamed on a given module after it."""
-    alone = parse(job.source, job.task.module, job.limits)
+    alone = parser(job.source, job.task.module, job.limits)
     if not job.task.given or alone.ports is None:
         return alone
     if repeated := [name for name in job.task.given if name in alone.modules]:
         problem = "is given, and may not be defined again: remove it, and keep its instance"
         findings = [Finding("given_redefined", f"module {name} {problem}") for name in repeated]
         return replace(alone, findings=tuple(findings))
-    parsed = parse(job.unit, job.task.module, job.limits)
+    parsed = parser(job.unit, job.task.module, job.limits)
     if any(f.severity == "error" and f.kind not in SYNTH_KINDS for f in parsed.findings):
         return parsed
     unused = [
@@ -59,6 +60,8 @@ def _interface(task: Task, parsed: Parsed) -> Iterator[Finding]:
             has = f"it has {', '.join(parsed.modules)}" if parsed.modules else "it has no module"
             yield Finding("interface", f"the top module must be named {task.module}, but {has}")
         return
+    if not task.reference:
+        return  # its ports are not known
     wanted = {name: ("input", width) for name, width in task.inputs.items()}
     wanted |= {name: ("output", width) for name, width in task.outputs.items()}
     for port in parsed.ports:

@@ -48,7 +48,9 @@ def _check(job: Job, build: Build) -> GateResult:
 def _build(job: Job) -> Netlist | Refusal:
     top = job.task.module
     design = elaborate(job.unit, top, job.limits)
-    return design if isinstance(design, Refusal) else synthesise(design.rtlil, top, job.limits)
+    if isinstance(design, Refusal):
+        return design
+    return synthesise(design.rtlil, top, job.limits, job.task.initial_values)
 
 
 def _simulate(job: Job, netlist: Netlist | Mapped) -> Simulation:

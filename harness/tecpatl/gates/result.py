@@ -148,6 +148,8 @@ class GateResult:
     """The one of `tiers` whose answer this is."""
     tiers: tuple[Tier, ...] = ()
     area: Area | None = None
+    suite_verdict: str | None = None
+    """On `sim`, for an imported task: `pass` or `fail`, by the rule of its own suite."""
     lowered: bool = False
     """The tool's own parser refused the design, so it went through Yosys's `read_slang`."""
     seconds: float = 0.0
@@ -167,9 +169,15 @@ class Judgement:
     def gate(self, name: str) -> GateResult:
         return {gate.name: gate for gate in self.gates}[name]
 
+    @property
+    def suite_verdict(self) -> str | None:
+        """None for our own tasks, and for a design that was stopped before `sim`."""
+        return next((gate.suite_verdict for gate in self.gates if gate.suite_verdict), None)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "verdict": self.verdict.value,
+            **({"suite_verdict": self.suite_verdict} if self.suite_verdict else {}),
             "label": plain(self.label),
             "feedback": self.feedback,
             "gates": plain(self.gates),

@@ -38,6 +38,8 @@ def check(job: Job) -> GateResult:
     only_open = all(test.name in left_open for test in simulation.failures)
     label = Label.ASSUMPTION_MISMATCH if only_open else Label.LOGIC_BUG
     result = conclude("sim", job, simulation, label)
+    if simulation.suite_passed is not None:
+        result = replace(result, suite_verdict="pass" if simulation.suite_passed else "fail")
     return replace(result, findings=_suspects(job, result), lowered=compiled.lowered)
 
 
@@ -102,6 +104,8 @@ _references: dict[tuple[str, int, Limits], Simulation] = {}
 
 def simulate_reference(task: Task, limits: Limits) -> Simulation:
     """The reference's run. If it does not pass, the task is broken and no verdict can stand."""
+    if not task.reference:
+        return Simulation((), 0.0)
     key = (task.content_hash, task.seed, limits)
     if key not in _references:
         with scratch_folder() as folder:
@@ -109,7 +113,7 @@ def simulate_reference(task: Task, limits: Limits) -> Simulation:
             if isinstance(compiled, str):
                 why = compiled.partition("\n")[0]
                 raise HarnessError(f"The reference of {task.name} is refused. {why}")
-            _references[key] = run_testbench(task, folder, limits)
+            _references[key] = run_testbench(task, folder, limits, record=True)
     simulation = _references[key]
     if not simulation.passed:
         why = simulation.first_problem

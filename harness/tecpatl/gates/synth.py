@@ -37,7 +37,7 @@ def check(job: Job) -> GateResult:
     design = elaborate(job.unit, job.task.module, job.limits)
     if isinstance(design, Refusal):
         return refused("synth", job, design)
-    netlist = synthesise(design.rtlil, job.task.module, job.limits)
+    netlist = synthesise(design.rtlil, job.task.module, job.limits, job.task.initial_values)
     if isinstance(netlist, Refusal):
         return refused("synth", job, netlist)
     parsed = parse(job.unit, job.task.module, job.limits)
@@ -47,8 +47,9 @@ def check(job: Job) -> GateResult:
 
 
 @lru_cache(maxsize=8)
-def synthesise(rtlil: str, top: str, limits: Limits) -> Netlist | Refusal:
-    result = run_script("synth.ys.j2", {"elaborated.il": rtlil}, limits, top=top)
+def synthesise(rtlil: str, top: str, limits: Limits, initial_values: bool = False) -> Netlist | Refusal:
+    files = {"elaborated.il": rtlil}
+    result = run_script("synth.ys.j2", files, limits, top=top, initial_values=initial_values)
     if result.error:
         return Refusal(result.error, bool(result.exceeded), understood=False)
     return Netlist(result.text("netlist.v"), Circuit(result.text("netlist.json"), top))
@@ -65,13 +66,17 @@ def refused(gate: str, job: Job, refusal: Refusal) -> GateResult:
     """Only the synth gate rejects for this. Any other gate just cannot answer."""
     elaborate_reference(job)  # a broken tool refuses that too
     if gate == "synth" and refusal.exceeded:
-        return GateResult(gate, Status.FAIL, Label.TIMEOUT, refusal.message)
+        reason = f"{refusal.message}. Look for a very long loop, or very wide arithmetic."
+        return GateResult(gate, Status.FAIL, Label.TIMEOUT, reason)
     if gate == "synth" and refusal.understood:
         place = re.search(r"design\.v:([1-9]\d*)", refusal.message)
-        message = (
-            f"Yosys finds no flip-flop or logic that behaves so ({refusal.message}). A clocked "
-            "block needs one clock edge, and must test any other signal in its list first"
+        cure = (
+            "An initial value must be a constant"
+            if "init value" in refusal.message
+            else "A clocked block needs one clock edge, and must test any other signal in its "
+            "list first"
         )
+        message = f"Yosys finds no flip-flop or logic that behaves so ({refusal.message}). {cure}"
         finding = Finding("unsynthesizable", message, line=int(place[1]) if place else None)
         return GateResult(gate, Status.FAIL, Label.SYNTH_FAIL, findings=(finding,))
     reason = f"Yosys cannot read it: {refusal.message}"
@@ -117,7 +122,7 @@ def _driving_lines(circuit: Circuit, bit: Bit) -> Iterable[int | None]:
 
 def _source_lines(job: Job, signal: str) -> list[int]:
     """Where Yosys has no line: those that drive any part of the signal."""
-    lines = parse(job.source, job.task.module, job.limits).driving_lines
+    lines = parse(job.unit, job.task.module, job.limits).driving_lines
     return sorted(set(lines.get(signal) or lines.get(signal.rpartition("[")[0], ())))
 
 

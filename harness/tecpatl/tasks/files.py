@@ -8,6 +8,7 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
+from referencing import Registry, Resource
 
 from tecpatl.errors import InputError
 
@@ -49,6 +50,8 @@ def read_document(path: Path, schema: str) -> dict[str, Any]:
     version = document.get("schema_version") if isinstance(document, dict) else None
     if isinstance(version, int) and version > 1:
         raise field_error(path, "schema_version", f"{version} needs a newer Tecpatl")
+    if schema == "task" and isinstance(document, dict) and "suite" in document:
+        schema = "imported"
     if fault := best_match(_validator(schema).iter_errors(document)):
         raise field_error(path, fault.json_path.removeprefix("$")[1:] or "top level", fault.message)
     return document
@@ -56,5 +59,10 @@ def read_document(path: Path, schema: str) -> dict[str, Any]:
 
 @cache
 def _validator(schema: str) -> Draft202012Validator:
-    text = (files("tecpatl.tasks") / "schemas" / f"{schema}.schema.json").read_bytes()
-    return Draft202012Validator(json.loads(text))
+    others = Registry().with_resource("task", Resource.from_contents(_schema("task")))
+    return Draft202012Validator(_schema(schema), registry=others)
+
+
+@cache
+def _schema(name: str) -> Any:
+    return json.loads((files("tecpatl.tasks") / "schemas" / f"{name}.schema.json").read_bytes())

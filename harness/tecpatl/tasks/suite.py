@@ -20,23 +20,27 @@ def folders_in(root: Path) -> list[Path]:
     return sorted({mark.parent for mark in marks})
 
 
-def task_folders() -> dict[str, Path]:
-    """Every task by name. One in ./tasks hides the bundled task of the same name."""
-    found = {f.name: f for root in (bundled_tasks(), Path("tasks")) for f in folders_in(root)}
+def task_folders(only: Path | None = None) -> dict[str, Path]:
+    """Every task by name, or those in `only`. One in ./tasks hides a bundled one of its name."""
+    roots = [only] if only else [bundled_tasks(), Path("tasks")]
+    found = {f.name: f for root in roots for f in folders_in(root)}
+    if only and not found:
+        raise InputError(f"{only} holds no task folder. `tecpatl import` makes some.")
     return dict(sorted(found.items()))
 
 
-def load_task(task: str | Path) -> Task:
+def load_task(task: str | Path, only: Path | None = None) -> Task:
     """Load a task by its name, or by the path of its folder."""
-    known = task_folders()
+    known = task_folders(only)
     if isinstance(task, str) and task in known:
         return read_task(known[task])
     if Path(task).is_dir():
         return read_task(Path(task))
     close = get_close_matches(str(task), known, n=1)
-    cure = f"Did you mean {close[0]}?" if close else "`tecpatl tasks` lists them."
+    listing = f"tecpatl tasks --tasks {only}" if only else "tecpatl tasks"
+    cure = f"Did you mean {close[0]}?" if close else f"`{listing}` lists them."
     raise InputError(f"There is no task or task folder {str(task)!r}. {cure}")
 
 
-def load_tasks() -> list[Task]:
-    return [read_task(folder) for folder in task_folders().values()]
+def load_tasks(only: Path | None = None) -> list[Task]:
+    return [read_task(folder) for folder in task_folders(only).values()]

@@ -12,9 +12,11 @@ from typing import Any
 from tecpatl.errors import InputError
 from tecpatl.tasks import shuttle
 from tecpatl.tasks.files import field_error, read_document, read_text
+from tecpatl.tasks.imported import TESTBENCH, Imported, read_imported
 
 FULL = "full"
 """The spec level of spec.md. Each `spec_LEVEL.md` beside it adds another."""
+OWN_SUITE = "tecpatl"
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Task:
     seed: int
     specs: Mapping[str, str]
     reference: str
+    """Empty where an imported suite withholds it."""
     testbench: Path
     tests: tuple[str, ...]
     ambiguity: Mapping[str, tuple[str, ...]]
@@ -65,6 +68,16 @@ class Task:
     given: Mapping[str, str] = field(default_factory=dict)
     """The source of each module in `given/`, by name. A design uses them, and defines none."""
     tapeout: shuttle.Tapeout | None = None
+    imported: Imported | None = None
+
+    @property
+    def suite(self) -> str:
+        return self.imported.suite if self.imported else OWN_SUITE
+
+    @property
+    def initial_values(self) -> bool:
+        """Registers and memories start as the design says, as in an FPGA. Never in our tasks."""
+        return self.imported is not None and self.imported.initial_values
 
     @property
     def spec_levels(self) -> tuple[str, ...]:
@@ -95,11 +108,14 @@ def read_task(folder: Path) -> Task:
         raise InputError(f"{folder}: a task's folder is named with letters, digits, _ and - only.")
     specs = {FULL: read_text(folder / "spec.md")}
     specs |= {f.stem.removeprefix("spec_"): read_text(f) for f in sorted(folder.glob("spec_*.md"))}
-    testbench = folder / f"test_{folder.name}.py"
-    reference = read_text(folder / "reference.v")
+    imported = read_imported(folder, data) if "suite" in data else None
+    testbench = folder / (TESTBENCH if imported else f"test_{folder.name}.py")
+    withheld = imported and not imported.has_reference
+    reference = "" if withheld else read_text(folder / "reference.v")
     sources = {f.name: read_text(f) for f in sorted(folder.glob("*.py"))}
     given = {f.stem: read_text(f) for f in sorted(folder.glob("given/*.v"))}
     sources |= {f"given/{name}.v": text for name, text in given.items()}
+    sources |= imported.files if imported else {}
     content = json.dumps([data, specs, reference, sources], sort_keys=True)
     task = Task(
         name=folder.name,
@@ -115,12 +131,13 @@ def read_task(folder: Path) -> Task:
         specs=specs,
         reference=reference,
         testbench=testbench,
-        tests=_test_names(testbench),
+        tests=(TESTBENCH,) if imported else _test_names(testbench),
         ambiguity={level: tuple(tests) for level, tests in data.get("ambiguity", {}).items()},
         formal=_formal(data.get("formal", {})),
         content_hash=hashlib.sha256(content.encode()).hexdigest()[:16],
         given=given,
         tapeout=shuttle.read_tapeout(data["tapeout"]) if "tapeout" in data else None,
+        imported=imported,
     )
     _check_references(task, path, data.get("formal", {}))
     return task

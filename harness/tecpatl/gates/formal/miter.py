@@ -100,7 +100,10 @@ def build(job: Job, design: Elaborated, contract: Contract) -> Miter | Refusal:
             "tecpatl.gates", "miter.v.j2", task=task, driven=driven_inputs(task), phased=phased
         ),
     }
-    result = run_script("miter.ys.j2", files, job.limits, top=task.module, any_clock=any_clock)
+    start = {"initial_values": task.initial_values, "unknowns": task.imported is not None}
+    result = run_script(
+        "miter.ys.j2", files, job.limits, top=task.module, any_clock=any_clock, **start
+    )
     if result.error and "oracle.v" in result.error:
         raise HarnessError(f"`formal` in the task.json of {task.name} is wrong: {result.error}")
     if result.error:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tecpatl.errors import HarnessError
 from tecpatl.gates.formal.miter import Register, Witness, oracle
+from tecpatl.gates.imported.ports import differs
 from tecpatl.gates.job import Job
 from tecpatl.gates.sim import compile_rtl
 from tecpatl.gates.simulator.icarus import compile_design, simulate
@@ -105,7 +106,8 @@ def _differences(
                 Mismatch(name, want[name], have[name], got.cycle, moment)
                 for name in task.outputs
                 if want[f"tecpatl_care_{name}"] == "1"
-                and set(want[name]) <= set("01")  # an unknown reference is no evidence
-                and have[name] != want[name]
+                # An unknown reference is no evidence. In another suite's, that goes bit by bit.
+                and (task.imported or set(want[name]) <= set("01"))
+                and differs(want[name], have[name])
             ):
                 yield index, mismatches

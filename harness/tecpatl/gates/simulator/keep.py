@@ -2,7 +2,9 @@
 
 import shlex
 import shutil
+from pathlib import Path
 
+from tecpatl.errors import InputError
 from tecpatl.gates.job import Job
 from tecpatl.gates.simulator import icarus
 from tecpatl.gates.simulator.testbench import test_environment
@@ -11,17 +13,34 @@ from tecpatl.tools.forkserver import python_environment
 from tecpatl.tools.process import run
 
 
+def prepare_folder(keep: Path) -> None:
+    """Fail before any gate runs, and leave no waveform of an earlier design to mislead."""
+    try:
+        keep.mkdir(parents=True, exist_ok=True)
+        for gate in ("sim", "netlist"):
+            if (keep / gate / "rerun.sh").exists():
+                (keep / gate / "waves.vcd").unlink(missing_ok=True)
+            elif any(keep.glob(f"{gate}/*")):
+                raise InputError(f"{keep / gate} holds other files. Give --keep another folder.")
+    except OSError as error:
+        raise InputError(f"Cannot keep files in {keep}: {error.strerror}.") from error
+
+
 def keep_simulation(job: Job, gate: str, verilog: str) -> None:
     """The waveform comes from running the script, so the script is known to work."""
     if job.keep is None:
         return
     task, folder = job.task, job.keep / gate
     folder.mkdir(parents=True, exist_ok=True)
+    if task.imported:
+        from tecpatl.gates.imported.testbench import keep_imported
+
+        return keep_imported(task, verilog, folder, job.limits)
     for file in [*task.folder.glob("*.py"), task.folder / "task.json"]:
         shutil.copyfile(file, folder / file.name)
     (folder / "design.v").write_text(icarus.TIMESCALE + verilog, "utf-8")
     (folder / "waves.v").write_text(render("tecpatl.gates", "waves.v.j2", top=task.module))
-    env = icarus.cocotb_environment() | python_environment(folder) | test_environment(task)
+    env = icarus.cocotb_environment() | python_environment(Path()) | test_environment(task)
     commands = [
         icarus.compile_command(["design.v", "waves.v"], [task.module, "tecpatl_waves"]),
         icarus.vvp_command(),

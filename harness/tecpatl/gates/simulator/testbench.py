@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from tecpatl.gates.result import TestResult
 from tecpatl.gates.simulator.icarus import simulate
 from tecpatl.tasks.task import Task
-from tecpatl.testbench.table import CycleTable
+from tecpatl.testbench.table import CycleTable, Row
 from tecpatl.tools.cache import cache_dir
 from tecpatl.tools.limits import Limits, portable
 
@@ -26,6 +26,10 @@ class Simulation:
     covers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Each cover point, and the tests that hit it."""
     open_points: tuple[str, ...] = ()
+    demands: Mapping[str, tuple[Row, ...]] = field(default_factory=dict)
+    """Where recorded, by test: each cycle's inputs, and the outputs that were asked for."""
+    suite_passed: bool | None = None
+    """For an imported task: whether its suite would call this run a pass."""
 
     @property
     def failures(self) -> tuple[TestResult, ...]:
@@ -52,12 +56,17 @@ def test_environment(task: Task) -> dict[str, str]:
 
 
 def run_testbench(
-    task: Task, folder: Path, limits: Limits, *, stop_at_failure: bool = False
+    task: Task, folder: Path, limits: Limits, *, stop_at_failure: bool = False, record: bool = False
 ) -> Simulation:
+    if task.imported:
+        from tecpatl.gates.imported.testbench import run_imported  # which imports this
+
+        return run_imported(task, folder, limits, stop_at_failure=stop_at_failure)
     env = test_environment(task) | {
         "TECPATL_TEST_FOLDER": str(task.folder),
         "TECPATL_BYTECODE": str(cache_dir() / "bytecode" / "tasks" / task.content_hash),
         "TECPATL_EVIDENCE": "evidence.jsonl",
+        "TECPATL_RECORD": "1" if record else "",
         "COCOTB_MAX_FAILURES": str(int(stop_at_failure)),
     }
     completed = simulate(folder, limits, env)
@@ -80,6 +89,11 @@ def run_testbench(
             for point in points
         },
         open_points=tuple(dict.fromkeys(p for r in evidence.values() for p in r["open_points"])),
+        demands={
+            name: tuple(Row(**row) for row in left["demands"])
+            for name, left in evidence.items()
+            if "demands" in left
+        },
     )
 
 

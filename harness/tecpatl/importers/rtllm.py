@@ -1,0 +1,61 @@
+"""HKUST's RTLLM. Its testbenches check a few values, and print that the design has passed."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from tecpatl.errors import InputError
+from tecpatl.gates.slang.client import parse
+from tecpatl.importers.draft import Broken, Draft, Problems
+from tecpatl.importers.verilog import find_socket, missing_module, rename, top_module
+from tecpatl.tasks.files import read_text
+from tecpatl.tasks.imported import PrintingBench
+from tecpatl.templating import render
+from tecpatl.tools.limits import Limits
+
+_SPEC, _TESTBENCH = "design_description.txt", "testbench.v"
+# Icarus takes an array's initial value only as a pattern, '{...}, and not as a concatenation.
+_ARRAY_VALUE = re.compile(r"(\breg\s*\[[^\]]*\]\s*\w+\s*\[[^\]]*\]\s*=\s*)\{")
+
+
+def problems(path: Path) -> Problems:
+    found: Problems = {}
+    for spec in sorted(path.rglob(_SPEC), key=lambda spec: spec.parent.name):
+        if any(part.startswith(("_", ".")) for part in spec.relative_to(path).parts):
+            continue  # models' answers, and pictures
+        name = re.sub(r"\s+", "_", spec.resolve().parent.name)
+        if name in found:
+            raise InputError(f"{path} has two designs named {name}. Import their folders apart.")
+        found[name] = partial(_read, spec.parent)
+    if not found:
+        raise InputError(f"{path} has no {_SPEC}. Name RTLLM's checkout, or a folder in it.")
+    return found
+
+
+def _read(folder: Path) -> Draft:
+    references = sorted(folder.glob("verified_*.v"))
+    if len(references) != 1:
+        raise Broken(f"it must have one verified_*.v, and has {len(references)}")
+    testbench, reference = read_text(folder / _TESTBENCH), read_text(references[0])
+    testbench = _ARRAY_VALUE.sub(r"\1'{", testbench)
+    # Folders, references and specs disagree on the name. The testbench has the last word.
+    module = missing_module(testbench)
+    reference = rename(reference, top_module(reference), module)
+    socket = find_socket(testbench, reference, module)
+    data = [f for f in sorted(folder.iterdir()) if f.is_file() and f'"{f.name}"' in testbench]
+    files = {file.name: read_text(file) for file in data} | {_TESTBENCH: testbench}
+
+    spec = read_text(folder / _SPEC)
+    words = set(re.findall(r"\w+", spec))
+    ports = [port.name for port in parse(reference, module, Limits()).ports or ()]
+    spec = render(
+        "tecpatl.importers",
+        "rtllm_spec.md.j2",
+        spec=spec.strip(),
+        module=None if module in words else module,
+        ports=ports if socket.by_position or not words.issuperset(ports) else (),
+        socket=socket,
+    )
+    success = "Your Design Passed"
+    bench = PrintingBench((_TESTBENCH,), socket.top, socket.instance, socket.parameters, success)
+    return Draft(spec, module, reference, bench, files)

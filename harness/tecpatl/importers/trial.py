@@ -1,0 +1,192 @@
+"""Write one problem as a task, and try it with its reference and with designs that do nothing."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from tecpatl.gates import lint
+from tecpatl.gates.feedback import summary
+from tecpatl.gates.imported.exemptions import WAIVABLE
+from tecpatl.gates.imported.ports import never_known
+from tecpatl.gates.imported.printing import print_out
+from tecpatl.gates.imported.runner import run_pytest
+from tecpatl.gates.job import Job
+from tecpatl.gates.judge import judge
+from tecpatl.gates.result import GateResult, Status
+from tecpatl.gates.sim import compile_rtl
+from tecpatl.gates.slang.client import parse
+from tecpatl.gates.yosys import Elaborated, Refusal, elaborate
+from tecpatl.importers.clocking import Clocking, find_clocking
+from tecpatl.importers.draft import Broken, Draft
+from tecpatl.tasks.imported import EXPECTED, TESTBENCH, PrintingBench
+from tecpatl.tasks.task import FULL, Task, read_task
+from tecpatl.templating import render
+from tecpatl.tools.limits import Limits
+from tecpatl.tools.process import scratch_folder
+
+OPTIONAL_GATES = ("synth", "netlist", "formal")
+PATIENCE = 20
+"""A design may take this many times the reference's simulated time."""
+_INITIAL_VALUES = "There is no reset, so here the initial values of registers do hold."
+_LIMITS = Limits()
+
+
+def make_task(suite: str, draft: Draft, folder: Path) -> Task:
+    """Raises `Broken` where no verdict could stand."""
+    printing = isinstance(draft.bench, PrintingBench)
+    bench = {key: value for key, value in asdict(draft.bench).items() if value is not None}
+    data: dict[str, Any] = {
+        "schema_version": 1,
+        "suite": suite,
+        "status": "usable",
+        "title": folder.name,
+        "difficulty": draft.difficulty,
+        "module": draft.module,
+        "inputs": {},
+        "outputs": {},
+        "seed": 1,
+    }
+    spec, skipped = draft.spec.strip(), dict.fromkeys(OPTIONAL_GATES, "there is no reference")
+    if draft.reference:
+        _write(folder / "reference.v", draft.reference)
+        data |= _interface(draft)
+        design = elaborate(draft.reference, draft.module, _LIMITS)
+        clocking = _clocking(draft, design, data["inputs"])
+        skipped = {"formal": clocking.unclear} if clocking.unclear else {}
+        if isinstance(design, Refusal):
+            skipped = dict.fromkeys(OPTIONAL_GATES, "Yosys cannot build the suite's reference")
+        data |= {key: v for key, v in asdict(clocking).items() if v and key != "unclear"}
+        spec += f"\n\n{_INITIAL_VALUES}" * bool(clocking.clock and clocking.initial_values)
+    data["testbench"] = {"kind": "printing" if printing else "runner", **bench}
+    _write(folder / "spec.md", spec + "\n")
+    for name, text in {**draft.files, **({EXPECTED: ""} if printing else {})}.items():
+        _write(folder / TESTBENCH / name, text)
+
+    def save() -> Task:
+        fields = data | ({"skipped": skipped} if skipped else {})
+        _write(folder / "task.json", json.dumps(fields, indent=2) + "\n")
+        return read_task(folder)
+
+    if printing:
+        data["testbench"]["time_limit_ns"] = PATIENCE * (_record_reference(save()) + 1)
+    task = save()
+    if not draft.reference:
+        _check_harness(task)
+    elif (sim := judge(task, task.reference, gates=["sim"]).gate("sim")).status != Status.PASS:
+        raise Broken(re.sub(r"^The testbench of \S+", "its testbench", sim.reason or summary(sim)))
+    for gate in OPTIONAL_GATES:
+        if gate not in skipped and (result := _alone(task, task.reference, gate)).label:
+            skipped[gate] = f"the suite's reference cannot pass it: {_why(result)}"
+    if reason := _weakness(save(), draft.start):
+        data |= {"status": "weak", "reason": reason}
+    return save()
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, "utf-8")
+
+
+def _interface(draft: Draft) -> dict[str, Any]:
+    """The reference's ports, and the lint findings that must be waived for it."""
+    parsed = parse(draft.reference, draft.module, _LIMITS)
+    errors = [
+        f for f in parsed.findings if f.severity == "error" and f.kind not in lint.SYNTH_KINDS
+    ]
+    if fatal := [finding for finding in errors if finding.kind not in WAIVABLE]:
+        raise Broken(f"its reference fails lint at line {fatal[0].line}: {fatal[0].message}")
+    if parsed.ports is None:
+        raise Broken(f"its reference has no module {draft.module}")
+    if odd := [p for p in parsed.ports if p.direction not in ("input", "output") or not p.width]:
+        raise Broken(f"its port {odd[0].name} is not a plain input or output")
+    fields: dict[str, Any] = {
+        f"{direction}s": {p.name: p.width for p in parsed.ports if p.direction == direction}
+        for direction in ("input", "output")
+    }
+    if not fields["outputs"]:
+        raise Broken("its reference has no output")
+    return fields | ({"waived": sorted({finding.kind for finding in errors})} if errors else {})
+
+
+def _clocking(draft: Draft, design: Elaborated | Refusal, inputs: dict[str, int]) -> Clocking:
+    if isinstance(design, Refusal):
+        return Clocking(initial_values=False)
+    source = parse(draft.reference, draft.module, _LIMITS).for_synthesis
+    return find_clocking(design.circuit, inputs, source)
+
+
+def _record_reference(task: Task) -> int:
+    """Keep what the testbench prints for the reference. Returns the nanoseconds that it took."""
+    assert task.imported is not None and isinstance(task.imported.bench, PrintingBench)
+    with scratch_folder() as folder:
+        compiled = compile_rtl(Job(task, task.reference, FULL, _LIMITS), folder)
+    if isinstance(compiled, str):
+        raise Broken(f"its reference is refused. {compiled.splitlines()[0]}")
+    got = print_out(task, compiled.verilog, _LIMITS)
+    if got.refusal:
+        raise Broken(f"its testbench does not compile with its reference: {got.refusal}")
+    if got.exceeded or got.crash:
+        raise Broken(f"its testbench does not end on its reference ({got.exceeded or got.crash})")
+    if not re.search(task.imported.bench.success, got.text, re.M):
+        if unknown := never_known(
+            task, print_out(task, compiled.verilog, _LIMITS, watch=True).ports
+        ):
+            raise Broken(f"its testbench drives only x into {', '.join(unknown)}")
+        last = " ".join(got.text.strip().rpartition("\n")[2].replace("=", " ").split())
+        raise Broken(f'its testbench fails its own reference, and prints "{last}"')
+    _write(task.testbench / EXPECTED, got.text)
+    return got.ended_ns
+
+
+def _check_harness(task: Task) -> None:
+    """With no reference to pass, a harness must at least reach its tests."""
+    session = run_pytest(task, _constant(task, None), _LIMITS, stop_at_failure=True, bare=True)
+    if not any(case["tests"] for case in session.cases.values()):
+        raise Broken(f"its harness runs no cocotb test: {session.problem}")
+
+
+def _alone(task: Task, source: str, gate: str) -> GateResult:
+    return judge(task, source, gates=[gate]).gate(gate)
+
+
+def _why(result: GateResult) -> str:
+    errors = [finding for finding in result.findings if finding.severity == "error"]
+    if errors:
+        return errors[0].kind
+    # The reason is shown with each verdict, so it must not quote the reference's behaviour.
+    if "vacuous" in (result.reason or ""):
+        return "an output is never known"
+    if "fails the netlist" in (result.reason or ""):
+        return "it behaves otherwise once built"
+    return (result.reason or str(result.label)).partition("\n")[0]
+
+
+def _weakness(task: Task, start: str) -> str | None:
+    for what, source in _idle_designs(task, start):
+        if judge(task, source, gates=["sim"]).suite_verdict != "pass":
+            continue
+        ours = judge(task, source)
+        if ours.gate("formal").status != Status.PASS or source == start:  # some specs ask for one
+            return f"its testbench passes {what} (our verdict: {ours.verdict})"
+    return None if task.reference else "it has no reference, so nothing shows that it can be passed"
+
+
+def _idle_designs(task: Task, start: str) -> Iterator[tuple[str, str]]:
+    yield "an empty design", _constant(task, None)
+    if task.outputs:
+        yield "outputs of constant 0", _constant(task, "0")
+        yield "outputs of constant 1", _constant(task, "1")
+    if start:
+        yield "the design that it asks to change", start
+
+
+def _constant(task: Task, bit: str | None) -> str:
+    assert task.imported is not None
+    ports = parse(task.reference, task.module, _LIMITS).ports if task.reference else ()
+    parameters = getattr(task.imported.bench, "parameters", {})
+    return render(
+        "tecpatl.importers", "constant.v.j2", task=task, ports=ports, parameters=parameters, bit=bit
+    )

@@ -16,6 +16,8 @@ class Clone:
         # Through the environment, the token is in no file and on no command line.
         settings = {
             f"http.{url}.extraHeader": f"Authorization: Basic {secret}",
+            "http.lowSpeedLimit": "1",
+            "http.lowSpeedTime": "120",
             "credential.helper": "",
             "core.autocrlf": "false",
             "core.hooksPath": os.devnull,

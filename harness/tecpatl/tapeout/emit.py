@@ -1,10 +1,11 @@
 """Write a Tiny Tapeout project: our files only, to be laid over the official template."""
 
-from importlib.resources import files
+import re
 from pathlib import Path
 
 import yaml
 
+from tecpatl import testbench
 from tecpatl.dataset.records import Design
 from tecpatl.errors import InputError
 from tecpatl.gates.tapeout.build import clock_period_ns
@@ -21,8 +22,7 @@ from tecpatl.tasks.files import read_text
 from tecpatl.tasks.task import Task
 from tecpatl.templating import render
 
-_CARRIED = ("__init__.py", "bench.py", "driver.py", "table.py")
-"""All of `tecpatl.testbench` that a testbench imports."""
+_IMPORTED = re.compile(r"(?:from |tecpatl\.testbench)\.(\w+)")
 _RENDERED = ("README.md", "docs/info.md", "test/Makefile", "test/tb.v")
 
 
@@ -106,11 +106,23 @@ def _info(task: Task, manifest: Manifest, author: str, clock_hz: int) -> str:
 
 def _test_files(task: Task) -> dict[str, str]:
     """The testbench that judged the design, unchanged, with all that it reads."""
-    package = files("tecpatl.testbench")
     beside = [*sorted(task.folder.glob("*.py")), task.folder / "task.json"]
+    own = {"test.py" if p == task.testbench else p.name: read_text(p) for p in beside}
+    helpers = _helpers("".join(own.values()))
     return {
-        **{path.name: read_text(path) for path in beside if path != task.testbench},
-        "test.py": read_text(task.testbench),
-        "tecpatl/__init__.py": '"""The part of Tecpatl that test.py imports."""\n',
-        **{f"tecpatl/testbench/{name}": (package / name).read_text("utf-8") for name in _CARRIED},
+        **own,
+        "tecpatl/__init__.py": '''"""The part of Tecpatl that test.py imports."""\n''',
+        **{f"tecpatl/testbench/{name}.py": text for name, text in helpers.items()},
     }
+
+
+def _helpers(source: str) -> dict[str, str]:
+    """The modules of `tecpatl.testbench` that a source imports, directly or not."""
+    folder = Path(testbench.__file__).parent
+    found: dict[str, str] = {}
+    waiting = ["__init__", *_IMPORTED.findall(source)]
+    while waiting:
+        if (name := waiting.pop()) not in found and (path := folder / f"{name}.py").exists():
+            found[name] = read_text(path)
+            waiting += _IMPORTED.findall(found[name])
+    return found

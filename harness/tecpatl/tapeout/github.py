@@ -36,7 +36,12 @@ class GitHub:
     """Hears of anything that takes a while."""
 
     def get(self, path: str, **query: str | int) -> Any:
-        return self.call("GET", path, params=query).json()
+        try:
+            return self.call("GET", path, params=query).json()
+        except ValueError as error:
+            raise HarnessError(
+                f"The answer to GET {path} is not JSON. Check GITHUB_API_URL, and any proxy."
+            ) from error
 
     def find(self, path: str) -> Any:
         """None where there is no such thing, or the token may not know of it."""

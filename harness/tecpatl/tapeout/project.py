@@ -91,8 +91,8 @@ def write_project(project: Path, manifest: Manifest, files: Mapping[str, str]) -
 
 
 def path_in(project: Path, name: str) -> Path:
-    if not (project / name).resolve().is_relative_to(project.resolve()):
-        raise InputError(f"{name} is a link that leads out of the project. Make it a plain file.")
+    if (project / name).resolve() != project.resolve() / name:
+        raise InputError(f"{name} is a link, which is not written through. Make it a plain file.")
     return project / name
 
 

@@ -91,6 +91,14 @@ def test_edits_are_lost_only_when_asked(tecpatl, project, here):
     assert "## How it works" in (project / "docs" / "info.md").read_text()
 
 
+def test_nothing_is_written_through_a_link(tecpatl, project, here):
+    (here / "notes.md").write_text("Mine.")
+    (project / "README.md").unlink()
+    (project / "README.md").symlink_to(here / "notes.md")
+    assert "README.md is a link" in tecpatl(*EMIT, "--reference", "--replace", status=2)
+    assert (here / "notes.md").read_text() == "Mine."
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

@@ -1,4 +1,5 @@
 import hashlib
+import json
 import shutil
 from pathlib import Path
 
@@ -256,3 +257,20 @@ def test_a_logs_words_stay_text_in_the_summary(tecpatl, github, pushed, here):
     before, inside, after = (here / "summary.md").read_text().split("````")
     assert "<img src=x> \\x07" in inside
     assert "img" not in before + after
+
+
+def test_githubs_own_example_answers_are_understood(tecpatl, github, pushed, samples):
+    runs, jobs, artifacts = (
+        json.loads((samples / "github-rest" / f"{name}.json").read_text())
+        for name in ("workflow-runs", "jobs", "artifacts")
+    )
+    (run,) = runs["workflow_runs"]
+    run |= {"path": run["path"].replace("build.yml", "gds.yaml"), "status": "completed"}
+    jobs["jobs"][0]["name"] = "gds"
+    artifacts["artifacts"][0] |= {"name": "GDS_logs", "expired": True}
+    for end, answer in [("runs", runs), ("jobs", jobs), ("artifacts", artifacts)]:
+        github.mishaps.append((f"/{end}$", (200, {}, answer)))
+    pushed()
+    build = tecpatl(*PULL, "--json", status=3)["build"]
+    assert (build["url"], build["jobs"]["gds"]) == (run["html_url"], "success")
+    assert build["warnings"][-1].endswith("unknown: GDS_logs.")

@@ -165,3 +165,8 @@ def test_a_repository_is_a_plain_name(tecpatl, github, name):
     output = tecpatl("tt", "push", "tt_wrapper", "--check", "--repository", name, status=2)
     assert "is not a repository's name" in output
     assert not github.requests
+
+
+def test_a_server_that_is_not_github_is_named(tecpatl, github):
+    github.mishaps.append(("/repos", (200, {}, b"<html>Sign in</html>")))
+    assert "is not JSON. Check GITHUB_API_URL" in tecpatl(*PUSH, "--check", status=3)

@@ -63,13 +63,14 @@ class Rejudged:
 def rejudge(
     runs: Iterable[Run],
     *,
+    tasks: Path | None = None,
     sample: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Rejudged:
     skipped: Counter[str] = Counter()
-    cases = list(_cases(runs, skipped))
+    cases = list(_cases(runs, skipped, tasks))
     if sample is not None and sample < len(cases):
         cases = [cases[i] for i in sorted(random.Random(seed).sample(range(len(cases)), sample))]
     changes, errors = [], []
@@ -91,13 +92,15 @@ def record(changes: Iterable[Change]) -> list[Path]:
     return [write_addendum(folder, "rejudgement", new) for folder, new in by_folder.items()]
 
 
-def _cases(runs: Iterable[Run], skipped: Counter[str]) -> Iterator[Case]:
-    known, load = task_folders(), cache(load_task)
+def _cases(runs: Iterable[Run], skipped: Counter[str], tasks: Path | None) -> Iterator[Case]:
+    known, load = task_folders(tasks), cache(lambda name: load_task(name, tasks))
     for run in runs:
         head = run.head
         for number, design in run.designs.items():
             if head.kind != "task" or head.task not in known:
                 skipped[f"there is no task {head.task}"] += 1
+            elif head.suite != load(head.task).suite:
+                skipped[f"{head.task} is of the suite {head.suite}: name it with --tasks"] += 1
             elif head.spec_level not in load(head.task).specs:
                 skipped[f"{head.task} has no spec level {head.spec_level}"] += 1
             elif number == 0 and head.origin == "build":

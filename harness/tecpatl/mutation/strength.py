@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
@@ -14,6 +14,7 @@ from tecpatl.gates.result import Proof, Status, plain
 from tecpatl.gates.sim import compile_rtl, simulate_reference
 from tecpatl.gates.simulator.testbench import Simulation, run_testbench
 from tecpatl.mutation.mutants import Mutant, diff, generate
+from tecpatl.mutation.playback import play_back
 from tecpatl.tasks.task import FULL, Task
 from tecpatl.tools.eda import tool_versions
 from tecpatl.tools.limits import Limits
@@ -71,8 +72,9 @@ def measure(
     seed = task.seed if seed is None else seed
     limits = mutant_limits(task)
     mutants = generate(task, seed)
+    heard = play_back(task, mutants, limits, jobs)
     trials: list[Trial] = []
-    for trial in in_parallel(lambda mutant: _try(task, mutant, limits), mutants, jobs):
+    for trial in in_parallel(lambda mutant: _try(task, mutant, limits, heard), mutants, jobs):
         trials.append(trial)
         if on_progress:
             on_progress(len(trials), len(mutants))
@@ -99,15 +101,16 @@ def simulate_mutant(
     return None if simulation.crash else simulation
 
 
-def _try(task: Task, mutant: Mutant, limits: Limits) -> Trial:
+def _try(task: Task, mutant: Mutant, limits: Limits, heard: Mapping[str, str | None]) -> Trial:
     trial = Trial(mutant.name, mutant.kind, mutant.line, Fate.INVALID)
-    if (simulation := simulate_mutant(task, mutant.source, limits)) is None:
-        return trial
-    if simulation.failures:
+    killer, reason = heard.get(mutant.name), None
+    if mutant.name not in heard:
+        if (simulation := simulate_mutant(task, mutant.source, limits)) is None:
+            return trial
+        killer = simulation.failures[0].name if simulation.failures else None
         reason = "it hangs" if simulation.exceeded else None
-        return replace(
-            trial, fate=Fate.KILLED, killed_by=simulation.failures[0].name, reason=reason
-        )
+    if killer:
+        return replace(trial, fate=Fate.KILLED, killed_by=killer, reason=reason)
     result = formal.check(Job(task, mutant.source, FULL, Limits()))
     fate = {Status.PASS: Fate.EQUIVALENT, Status.FAIL: Fate.SURVIVED}.get(result.status)
     return replace(

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from tecpatl.cli.output import json_option, say, say_gate, say_json
+from tecpatl.cli.task_options import tasks_option
 
 
 @click.command()
@@ -24,6 +25,7 @@ from tecpatl.cli.output import json_option, say, say_gate, say_json
     show_default=True,
     help="Where the tapeout gate looks for a GDS build of this design.",
 )
+@tasks_option
 @json_option
 def command(
     task: str,
@@ -33,6 +35,7 @@ def command(
     reply: bool,
     keep: Path | None,
     traces: Path,
+    tasks_folder: Path | None,
     as_json: bool,
 ) -> None:
     """Run the design in FILE through the gates of TASK."""
@@ -40,7 +43,7 @@ def command(
     from tecpatl.tasks.files import read_text
     from tecpatl.tasks.suite import load_task
 
-    loaded, text = load_task(task), read_text(file)
+    loaded, text = load_task(task, tasks_folder), read_text(file)
     options: dict[str, Any] = {
         "gates": None if gates is None else [name.strip() for name in gates.split(",")],
         "spec_level": spec_level,
@@ -65,5 +68,7 @@ def command(
         for gate in judgement.gates:
             if keep and (waves := keep / gate.name / "waves.vcd").exists():
                 say(f"Waveform: {waves}; repeat it with {waves.with_name('rerun.sh')}")
+        if loaded.imported:
+            say(f"By the rule of {loaded.suite}: {judgement.suite_verdict or 'not simulated'}")
         say(f"{judgement.verdict} ({judgement.label})" if judgement.label else judgement.verdict)
     raise SystemExit(judgement.verdict.exit_status)

@@ -1,6 +1,10 @@
+from pathlib import Path
+
 import click
 
 from tecpatl.cli.output import jobs_option, json_option, progress_bar, say, say_json, say_table
+from tecpatl.cli.task_options import tasks_option
+from tecpatl.errors import InputError
 
 
 @click.command()
@@ -13,9 +17,16 @@ from tecpatl.cli.output import jobs_option, json_option, progress_bar, say, say_
     help="Keep the result in ./strength, for `report`. With no TASK, measure only what is missing.",
 )
 @jobs_option
+@tasks_option
 @json_option
 def command(
-    task: str | None, seed: int | None, verbose: bool, record: bool, jobs: int | None, as_json: bool
+    task: str | None,
+    seed: int | None,
+    verbose: bool,
+    record: bool,
+    jobs: int | None,
+    tasks_folder: Path | None,
+    as_json: bool,
 ) -> None:
     """Measure the testbench of TASK, or of every task, with automatic mutants."""
     from tecpatl.dataset.strength import read_strength, record_strength
@@ -23,7 +34,12 @@ def command(
     from tecpatl.tasks.suite import load_task, load_tasks
 
     results = []
-    for each in [load_task(task)] if task else load_tasks():
+    for each in [load_task(task, tasks_folder)] if task else load_tasks(tasks_folder):
+        if record and each.imported:
+            raise InputError("--record is for our own tasks. Keep the output of --json instead.")
+        if not (task or each.reference):
+            say(f"warning: {each.name} has no reference to mutate.", err=True)
+            continue
         if record and not task and read_strength(each):
             continue
         with progress_bar(each.name) as advance:

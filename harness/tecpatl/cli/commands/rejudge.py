@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tecpatl.cli.output import jobs_option, json_option, progress_bar, say, say_json
+from tecpatl.cli.task_options import default_traces, tasks_option
 
 if TYPE_CHECKING:
     from tecpatl.harvest.rejudge import Change
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 @click.option("--sample", type=click.IntRange(min=1), help="Take only this many designs.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Chooses the sample.")
 @jobs_option
+@tasks_option
 @json_option
 def command(
     traces: tuple[Path, ...],
@@ -22,19 +24,24 @@ def command(
     sample: int | None,
     seed: int,
     jobs: int | None,
+    tasks_folder: Path | None,
     as_json: bool,
 ) -> None:
-    """Judge the designs in TRACES (by default ./traces) again, and list what changed.
+    """Judge the designs in TRACES (by default the tasks' own) again, and list what changed.
 
     The exit status is 1 if a verdict changed though its task did not, unless it is recorded.
     """
     from tecpatl.dataset.reader import Damage, read_runs
     from tecpatl.harvest import rejudge
+    from tecpatl.tasks.suite import load_tasks
 
     damage: list[Damage] = []
-    runs = read_runs(traces or [Path("traces")], damage.append)
+    default = default_traces(load_tasks(tasks_folder)) if tasks_folder else Path("traces")
+    runs = read_runs(traces or [default], damage.append)
     with progress_bar("Judging") as advance:
-        result = rejudge.rejudge(runs, sample=sample, seed=seed, jobs=jobs, on_progress=advance)
+        result = rejudge.rejudge(
+            runs, tasks=tasks_folder, sample=sample, seed=seed, jobs=jobs, on_progress=advance
+        )
     written = rejudge.record(result.changes) if record else []
     left_out = [f"{count} left out: {reason}" for reason, count in result.skipped.items()]
     for warning in [*map(str, damage), *left_out]:

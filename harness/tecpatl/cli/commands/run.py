@@ -5,6 +5,7 @@ import click
 
 from tecpatl.cli.model_options import model_options, model_settings
 from tecpatl.cli.output import json_option, say, say_json
+from tecpatl.cli.task_options import DEFAULT_TRACES, default_traces, tasks_option
 
 
 @click.command()
@@ -20,8 +21,7 @@ from tecpatl.cli.output import json_option, say, say_json
 @click.option(
     "--traces",
     type=click.Path(file_okay=False, path_type=Path),
-    default="traces",
-    show_default=True,
+    show_default=DEFAULT_TRACES,
     help="The folder to write the trace under.",
 )
 @click.option(
@@ -29,6 +29,7 @@ from tecpatl.cli.output import json_option, say, say_json
     is_flag=True,
     help="Start from the design of the task's newest GDS build, and from what it missed.",
 )
+@tasks_option
 @json_option
 def command(
     task: str,
@@ -36,8 +37,9 @@ def command(
     spec_level: str,
     max_attempts: int,
     sample: int | None,
-    traces: Path,
+    traces: Path | None,
     from_build: bool,
+    tasks_folder: Path | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -52,7 +54,8 @@ def command(
     from tecpatl.tasks.suite import load_task
     from tecpatl.tools.limits import Limits
 
-    loaded = load_task(task)
+    loaded = load_task(task, tasks_folder)
+    traces = traces or default_traces([loaded])
     loaded.spec(spec_level)
     origin, start = SCRATCH, None
     if from_build:

@@ -11,6 +11,7 @@ import click
 from tecpatl.cli.model_options import Command, dollar_amount, setting_options
 from tecpatl.cli.output import jobs_option, json_option, say, say_json
 from tecpatl.cli.tables import add_to_summary, say_titled, summary_option
+from tecpatl.cli.task_options import DEFAULT_TRACES, default_traces, tasks_option
 from tecpatl.cli.trace_options import DamageLog
 
 _POSITIVE = click.IntRange(min=1)
@@ -72,11 +73,11 @@ def _list_option(*flags: str, env: str, help: str) -> Callable[[Command], Comman
 @click.option(
     "--traces",
     type=click.Path(file_okay=False, path_type=Path),
-    default="traces",
-    show_default=True,
+    show_default=DEFAULT_TRACES,
     help="The folder to resume from, and to write under.",
 )
 @summary_option
+@tasks_option
 @json_option
 def command(
     plan: Path | None,
@@ -87,8 +88,9 @@ def command(
     jobs: int | None,
     require_keys: bool,
     dry_run: bool,
-    traces: Path,
+    traces: Path | None,
     summary: Path | None,
+    tasks_folder: Path | None,
     as_json: bool,
     **fields: Any,
 ) -> None:
@@ -108,11 +110,16 @@ def command(
     from tecpatl.harvest.scheduler import exclusive, run_sweep
     from tecpatl.harvest.slots import Shard, check_sweep_id, new_sweep_id
     from tecpatl.harvest.sweep import prepare
+    from tecpatl.tasks.suite import load_task, load_tasks
 
     if not (models or plan):
         models = (os.environ.get("TECPATL_MODEL") or "local",)
     settings = {key: fields.pop(key) for key in _SETTINGS}
     wanted = amend(read_plan(plan) if plan else None, models, settings, **fields)
+    chosen = [load_task(name, tasks_folder) for name in wanted.tasks] or load_tasks(tasks_folder)
+    if tasks_folder:
+        wanted = amend(wanted, (), {}, tasks=tuple(str(task.folder) for task in chosen))
+    traces = traces or default_traces(chosen)
     sweep_id, part = check_sweep_id(sweep_id or new_sweep_id()), Shard.parse(shard)
     with nullcontext() if dry_run else exclusive(traces, sweep_id, part):
         sweep = prepare(wanted, sweep_id, part, traces, DamageLog(), require_keys=require_keys)

@@ -1,20 +1,34 @@
+from pathlib import Path
+from typing import Any
+
 import click
 
 from tecpatl.cli.output import json_option, say_json, say_table
+from tecpatl.cli.task_options import tasks_option
 
 
 @click.command()
+@tasks_option
 @json_option
-def command(as_json: bool) -> None:
+def command(tasks_folder: Path | None, as_json: bool) -> None:
     """List the tasks in ./tasks and in the bundled suite."""
     from tecpatl.tasks.suite import load_tasks
 
-    rows = [
+    tasks = load_tasks(tasks_folder)
+    rows: list[dict[str, Any]] = [
         {"name": t.name, "difficulty": t.difficulty, "spec_levels": t.spec_levels, "title": t.title}
-        for t in load_tasks()
+        for t in tasks
     ]
+    for row, task in zip(rows, tasks, strict=True):
+        if imported := task.imported:
+            row |= {"suite": imported.suite, "status": imported.status, "reason": imported.reason}
     if as_json:
         say_json(rows)
+    elif all(task.imported for task in tasks):
+        say_table(
+            ["Task", "Status", "Reason"],
+            [(r["name"], r["status"], r["reason"] or "") for r in rows],
+        )
     else:
         say_table(
             ["Task", "Difficulty", "Spec levels", "Title"],

@@ -38,11 +38,13 @@ for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
 def real_run(folder: Path) -> Run:
     """Three wrong ALUs, then the right one."""
     task = load_task("alu_8bit")
-    wrong = [design.source for design in load_manifest(task) if design.verdict == "SIM_FAIL"]
+    wrong = {d.source: None for d in load_manifest(task) if d.verdict == "SIM_FAIL"}
     (script := folder / "script").mkdir()
-    for number, source in enumerate([*wrong[:3], task.reference]):
+    for number, source in enumerate([*islice(wrong, 3), task.reference]):
         (script / f"{number}.md").write_text(f"```verilog\n{source}```\n", "utf-8")
-    return begin(RunPlan(task), ScriptedModel(script), folder / "original")
+    run = begin(RunPlan(task), ScriptedModel(script), folder / "original")
+    assert run.verdict == "PASS" and len(run.attempts) == 4, run.end
+    return run
 
 
 def copies(run: Run, attempts: int) -> Iterator[list[Record]]:

@@ -15,12 +15,12 @@ from msgspec import inspect
 
 from tecpatl import __version__
 from tecpatl.dataset.folder import regenerating
-from tecpatl.dataset.outcome import OWN_SUITE, LeftOut, task_name
+from tecpatl.dataset.outcome import LeftOut, task_name
 from tecpatl.dataset.rows import TABLES, Row, rows
 from tecpatl.dataset.run import Run
 from tecpatl.dataset.splits import SPLITS, split_by_name, splits
 from tecpatl.errors import InputError
-from tecpatl.tasks.task import Task
+from tecpatl.tasks.task import OWN_SUITE, Task
 from tecpatl.templating import render
 
 FORMAT_VERSION = 1

@@ -8,9 +8,9 @@ from sys import intern
 from tecpatl.dataset.failures import steps
 from tecpatl.dataset.run import Run
 from tecpatl.gates.result import Label, Verdict
+from tecpatl.tasks.task import OWN_SUITE
 
 SCRATCH = "scratch"
-OWN_SUITE = "tecpatl"
 
 
 class LeftOut(StrEnum):
@@ -49,10 +49,13 @@ class Outcome:
         return self.verified and len(self.verdicts) <= attempts
 
 
-def task_name(run: Run) -> str:
+def qualified(suite: str, task: str) -> str:
     """Two suites can use one name."""
-    head = run.head
-    return head.task if head.suite == OWN_SUITE else f"{head.suite}/{head.task}"
+    return task if suite == OWN_SUITE else f"{suite}/{task}"
+
+
+def task_name(run: Run) -> str:
+    return qualified(run.head.suite, run.head.task)
 
 
 def outcome_of(run: Run, *, include_scripted: bool = False) -> Outcome:

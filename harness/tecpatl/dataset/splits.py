@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 
+from tecpatl.dataset.outcome import qualified
 from tecpatl.tasks.task import Task
 
 TRAIN, TEST = SPLITS = ("train", "test")
@@ -20,14 +21,14 @@ def splits(tasks: Iterable[Task]) -> dict[str, str]:
     Only the modules that build on nothing have a vote, so a new task that builds on one moves none.
     Where a new task joins both splits they go to `train`: what was trained on cannot be held out.
     """
-    tasks = list(tasks)
+    named = {qualified(task.suite, task.name): task for task in tasks}
     parts = {
-        task.name: {
-            name
+        name: {
+            part
             for module in task.given
-            for name in [t.name for t in tasks if t.module == module] or [module]
+            for part in [n for n, other in named.items() if other.module == module] or [module]
         }
-        for task in tasks
+        for name, task in named.items()
     }
     families: list[set[str]] = []
     for name, given in parts.items():

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from tecpatl.dataset.builds import read_builds
-from tecpatl.dataset.outcome import outcome_of
+from tecpatl.dataset.outcome import outcome_of, qualified
 from tecpatl.dataset.reader import OnDamage, read_runs
 from tecpatl.dataset.records import Build
 from tecpatl.dataset.stats import Comparison, Results
@@ -44,11 +44,11 @@ class Report:
         on_damage: OnDamage,
         warn: Callable[[str], None],
     ) -> Self:
-        by_name = {task.name: task for task in tasks}
+        by_name = {qualified(task.suite, task.name): task for task in tasks}
         strength: dict[str, Counts | None] = dict.fromkeys(by_name)
-        for task in tasks:
+        for name, task in by_name.items():
             try:
-                strength[task.name] = read_strength(task)
+                strength[name] = read_strength(task)
             except InputError as error:
                 warn(str(error))
         results = Results(map(outcome_of, read_runs(traces, on_damage)))

@@ -106,5 +106,5 @@ def test_model_text_cannot_drive_the_terminal(traces):
     text = "\x1b]0;title\x07\r" + HOSTILE
     path = write_run(traces, "sim", each=dict.fromkeys(["reply", "verilog", "feedback"], text))
     for printed in (tecpatl("failures").stdout, tecpatl("show", path, "--full").stdout):
-        assert r"\x1b]0;title\x07\x0d" in printed
+        assert r"\x1b]0;title\x07\r" in printed
         assert not {"\x07", "\r", "\u202e"} & set(printed)

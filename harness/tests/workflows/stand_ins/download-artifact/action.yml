@@ -3,6 +3,7 @@ description: Copies each matching artifact from $STAND_IN_ARTIFACTS to a folder 
 inputs:
   pattern: {required: true}
   path: {required: true}
+  merge-multiple: {default: "false"}
 runs:
   using: composite
   steps:
@@ -10,9 +11,10 @@ runs:
       env:
         PATTERN: ${{ inputs.pattern }}
         FOLDER: ${{ inputs.path }}
+        CONTENTS: ${{ inputs.merge-multiple == 'true' && '/.' || '' }}
       run: |
         shopt -s nullglob
         for artifact in "$STAND_IN_ARTIFACTS"/$PATTERN; do
           mkdir -p "$FOLDER"
-          cp -R "$artifact" "$FOLDER"
+          cp -R "$artifact$CONTENTS" "$FOLDER"
         done

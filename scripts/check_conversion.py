@@ -55,7 +55,7 @@ def main(name: str, folder: str | None = None) -> bool:
         reply = [tokenizer.encode(step["token"], add_special_tokens=False)[0] for step in steps]
         with torch.no_grad():
             logits = original(torch.tensor([prompt + reply])).logits[0, len(prompt) - 1 : -1]
-        lengths.append((answer["prompt_eval_count"], len(prompt)))
+        lengths.append((answer.get("prompt_eval_count"), len(prompt)))
         for step, token, scores in zip(steps, reply, logits.log_softmax(-1), strict=True):
             agreements.append(int(scores.argmax()) == token)
             gaps.append(abs(float(scores[token]) - step["logprob"]))

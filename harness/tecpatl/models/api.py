@@ -11,7 +11,7 @@ from itertools import count
 from typing import Any
 
 from tecpatl.models.progress import announce
-from tecpatl.models.protocol import Message, ModelSettings, ProviderError, Reply
+from tecpatl.models.protocol import Message, ModelSettings, Price, ProviderError, Reply
 from tecpatl.models.providers import OLLAMA, Route, load_litellm
 from tecpatl.models.retry import wait_or_give_up
 
@@ -35,7 +35,7 @@ class ApiModel:
         settings: ModelSettings,
         *,
         identity: Mapping[str, str] | None = None,
-        client: object = None,
+        extra_options: Mapping[str, object] | None = None,
     ) -> None:
         # Some servers name a model by the path of its weights.
         self.name = re.sub(r"//.*/(?=.)", "/", name)
@@ -46,9 +46,7 @@ class ApiModel:
         self.identity: Mapping[str, str] = {**(identity or {}), "litellm": version("litellm")}
         self._route = route
         self._own_price = settings.price
-        self._options = _options(route, settings)
-        if client:
-            self._options["client"] = client
+        self._options: dict[str, Any] = {**_options(route, settings), **(extra_options or {})}
         self._unconfirmed = {name: _SIGNS[name] for name in _SIGNS if name in self._options}
         self._not_before = 0.0
         """Shared by all threads: a provider that asks one to wait is asking them all."""
@@ -78,10 +76,13 @@ class ApiModel:
     def _call(self, messages: Sequence[Message], seed: int | None) -> Reply:
         litellm = load_litellm()
         sent: dict[str, object] = {}
+        answered: dict[str, Any] = {}
 
-        def note_request(details: dict[str, Any]) -> None:
+        def note_exchange(details: dict[str, Any]) -> None:
             if details.get("log_event_type") == "pre_api_call":
                 sent.update(_parameters(details["additional_args"]["complete_input_dict"]))
+            elif self._route.provider == OLLAMA and details.get("original_response"):
+                answered.update(json.loads(details["original_response"]))
 
         options = dict(self._options)
         if self._route.provider == OLLAMA:
@@ -91,7 +92,7 @@ class ApiModel:
             messages=[asdict(message) for message in messages],
             # Gemini takes a signed 32-bit seed, and to Ollama a negative one means none.
             seed=None if seed is None else seed % 2**31,
-            logger_fn=note_request,
+            logger_fn=note_exchange,
             **options,
         )
         self._say_what_was_dropped(sent)
@@ -99,13 +100,18 @@ class ApiModel:
         choice, usage = response.choices[0], response.usage
         # litellm reports zeros for a server that did not count.
         counted = bool(usage.prompt_tokens or usage.completion_tokens)
+        # Ollama breaks off a reply that is stuck on one token. litellm calls that finished, and
+        # makes up its counts.
+        if is_broken_off := answered.get("done") is False:
+            counted = False
+        is_free = self._route.price == Price(0, 0)
         return Reply(
             self._without_key(choice.message.content),
             reasoning=self._without_key(getattr(choice.message, "reasoning_content", "")) or None,
-            truncated=choice.finish_reason == "length",
+            truncated=choice.finish_reason == "length" or is_broken_off,
             prompt_tokens=usage.prompt_tokens if counted else None,
             completion_tokens=usage.completion_tokens if counted else None,
-            cost_usd=self._cost(response) if counted else None,
+            cost_usd=self._cost(response) if counted or is_free else None,
             billed=self.billed,
             parameters=sent,
             seconds=time.monotonic() - started,

@@ -17,6 +17,9 @@ GEMINI, OLLAMA = "gemini/gemini-2.5-flash", "ollama/stand-in:7b"
 every_shape = pytest.mark.parametrize("name", [OPENAI, ANTHROPIC, GEMINI, OLLAMA])
 hosted = pytest.mark.parametrize("name", [OPENAI, ANTHROPIC, GEMINI])
 
+# litellm hides these when it is imported, and pytest brings them back.
+pytestmark = pytest.mark.filterwarnings("ignore:.*`ReadOnly` qualifier")
+
 KEY = "made-up-0123456789-abcdefghij"
 CHAT = [Message("system", "You design hardware."), Message("user", "A counter, please.")]
 
@@ -53,6 +56,12 @@ def test_a_reply_has_its_text_reasoning_and_tokens(name):
 def test_a_reply_that_was_cut_off_says_so(name, text):
     reply = ask(name, Provider(Answer(text, "hmm", truncated=True)))
     assert (reply.text, reply.truncated) == (text, True)
+
+
+def test_a_reply_that_ollama_broke_off_is_cut_off_and_uncounted():
+    body = {"message": {"role": "assistant", "content": "a = 1'b00000"}, "done": False}
+    reply = ask(OLLAMA, Provider(Raw(json.dumps(body))))
+    assert (reply.truncated, reply.completion_tokens, reply.cost_usd) == (True, None, 0)
 
 
 @hosted

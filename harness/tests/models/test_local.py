@@ -7,7 +7,7 @@ import pytest
 from loopback import Provider, Raw, Refusal
 from small_models import OllamaServer, tiny_built_in, tiny_files
 
-from tecpatl.errors import HarnessError
+from tecpatl.errors import HarnessError, InputError
 from tecpatl.models.local import names, weights
 from tecpatl.models.local.client import Ollama
 from tecpatl.models.protocol import Message, ModelSettings
@@ -87,6 +87,15 @@ def test_a_built_in_model_has_defaults_that_the_user_can_replace(capsys):
     assert (sent["options"]["temperature"], sent["options"]["num_predict"]) == (0, 5)
     assert "think" not in sent
     assert "no reasoning_effort is sent" in capsys.readouterr().err
+
+
+def test_the_number_of_threads_can_be_set(ollama, monkeypatch):
+    monkeypatch.setenv("TECPATL_OLLAMA_THREADS", "3")
+    use("local/coder")
+    assert ollama.requests[0].body["options"]["num_thread"] == 3
+    monkeypatch.setenv("TECPATL_OLLAMA_THREADS", "0")
+    with pytest.raises(InputError, match="TECPATL_OLLAMA_THREADS is '0'"):
+        use("local/coder")
 
 
 @pytest.mark.parametrize("name", [TINY, "local/coder:7b"])

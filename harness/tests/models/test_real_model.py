@@ -19,6 +19,12 @@ NAME = "local/smollm2-135m"
 QUESTION = [Message("system", "Be brief."), Message("user", "What is the capital of France?")]
 
 
+@pytest.fixture(autouse=True)
+def one_thread(isolated, monkeypatch):
+    """Other tests may be running beside these."""
+    monkeypatch.setenv("TECPATL_OLLAMA_THREADS", "1")
+
+
 def test_the_converted_model_makes_sense_and_a_seed_repeats():
     with open_model(NAME, ModelSettings(temperature=0, max_tokens=24)) as model:
         reply = model.complete(QUESTION, seed=1)

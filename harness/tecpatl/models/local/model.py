@@ -1,9 +1,11 @@
 """Open a model under `local/`."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from tecpatl.errors import InputError
 from tecpatl.models.api import ApiModel
 from tecpatl.models.local.names import MAX_TOKENS, TEMPERATURE, LocalName
 from tecpatl.models.local.server import ollama_server
@@ -15,6 +17,7 @@ from tecpatl.models.providers import OLLAMA, Route, load_litellm
 
 @contextmanager
 def open_local(model: LocalName, settings: ModelSettings) -> Iterator[Model]:
+    threads = _threads()
     with ollama_server() as server:
         identity = {"ollama": server.version(), "digest": provide(server, model)}
         if weights := model.built_in:
@@ -30,4 +33,13 @@ def open_local(model: LocalName, settings: ModelSettings) -> Iterator[Model]:
             )
         route = Route(OLLAMA, model.ollama_name, server.address, price=Price(0, 0))
         client = load_litellm().HTTPHandler(client=server.http)
-        yield ApiModel(model.name, route, settings, identity=identity, client=client)
+        extra = {"client": client, **threads}
+        yield ApiModel(model.name, route, settings, identity=identity, extra_options=extra)
+
+
+def _threads() -> dict[str, int]:
+    """Ollama takes every core, and on a busy machine its threads spin, waiting for each other."""
+    text = os.environ.get("TECPATL_OLLAMA_THREADS", "").strip()
+    if text and not (text.isdecimal() and int(text) > 0):
+        raise InputError(f"TECPATL_OLLAMA_THREADS is {text!r}. Set it to 1 or more, or unset it.")
+    return {"num_thread": int(text)} if text else {}

@@ -86,6 +86,8 @@ def read_plan(path: Path) -> Plan:
         raise InputError(f"{path} is no plan. The shortest one is `models: [local]`.")
     if isinstance(version := document.get("schema_version"), int) and version > 1:
         raise field_error(path, "schema_version", f"{version} needs a newer Tecpatl")
+    if document.get("budget_usd", 0) is None:
+        raise field_error(path, "budget_usd", "give an amount, or remove the line for no limit")
     if isinstance(document.get("models"), list):
         document["models"] = [*map(_as_mapping, document["models"])]
     document |= {key: _as_mapping(document.get(key)) for key in ("fallback", "escalate")}

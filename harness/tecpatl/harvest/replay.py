@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from tecpatl.agent.plan import seed_of
 from tecpatl.agent.prompts import prompt
@@ -72,13 +73,13 @@ class Replay:
 
 
 def choose_failures(
-    runs: Iterable[Run], labels: Collection[str], limit: int, seed: int
+    runs: Iterable[Run], labels: Collection[str], limit: int, seed: int, tasks: Path | None = None
 ) -> tuple[list[Failure], Counter[str]]:
     """A seeded sample, and the counts of what was left out.
 
     A run gives one failure at most, and a design counts once, to keep the trials independent.
     """
-    known, load = task_folders(), cache(load_task)
+    known, load = task_folders(tasks), cache(lambda name: load_task(name, tasks))
     found: dict[tuple[str, str, str], Failure] = {}
     left_out: Counter[str] = Counter()
     for run in runs:

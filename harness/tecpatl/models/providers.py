@@ -1,13 +1,10 @@
 """What litellm knows of a model before any call: its provider, key, price and longest reply."""
 
-import gc
 import logging
 import os
 import re
-import sys
 import threading
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -48,23 +45,11 @@ def load_litellm() -> Any:
     with _importing:
         for name, value in _QUIET_IMPORT.items():
             os.environ.setdefault(name, value)
-        if "litellm" not in sys.modules:
-            _import_without_collecting("litellm")
         import litellm
 
         litellm.suppress_debug_info = True
         logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
     return litellm
-
-
-def _import_without_collecting(module: str) -> None:
-    """A third of the time would go on searching its new classes for garbage, again and again."""
-    gc.disable()
-    try:
-        import_module(module)
-        gc.freeze()
-    finally:
-        gc.enable()
 
 
 def find_route(name: str, settings: ModelSettings) -> Route:

@@ -67,6 +67,7 @@ def test_an_address_reaches_only_the_models_named_with_it(read):
         ("budget_usd: 2", "budget_usd: .nan", "budget_usd: Expected `float`"),
         ("budget_usd: 2", "budget_usd: .inf", "budget_usd: Expected `float`"),
         ("samples: 3", "budget_usd: 200", "line 11: not valid YAML: the key budget_usd is given"),
+        ("budget_usd: 2", "budget_usd:", "budget_usd: give an amount"),
         ("samples: 3", "samples: 0", "samples: Expected `int` >= 1"),
         ("samples: 3", "schema_version: 2", "needs a newer Tecpatl"),
         ("CUSTOM_API_KEY", "sk-pasted-key", "models[1].api_key_env: Expected `str` matching"),

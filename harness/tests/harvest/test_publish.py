@@ -121,6 +121,11 @@ def test_tables_can_be_published_alone(remote, tmp_path):
     assert git(remote, "show", "main:table.md") == "theirs.jsonl"
 
 
+def test_a_harvest_with_no_trace_publishes_nothing(remote):
+    Path("traces/ours.jsonl").unlink()
+    assert "Nothing to publish" in publish("traces").stdout
+
+
 def test_a_protected_branch_gets_a_pull_request(remote, github):
     protect(remote)
     before = git(remote, "rev-parse", "main")

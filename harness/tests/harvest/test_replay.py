@@ -77,6 +77,12 @@ def test_failures_on_another_version_of_the_task_are_not_replayed(project):
     assert (result.exit_code, "1 left out: its task has changed" in result.stderr) == (2, True)
 
 
+def test_tasks_can_come_from_another_folder(project):
+    record(project, project.BROKEN)
+    Path("tasks").rename("elsewhere")
+    assert len(project.json("replay", "-m", "scripted:m0", "--tasks", "elsewhere")["trials"]) == 1
+
+
 def test_one_style_is_no_comparison(project):
     assert "two styles or more" in project.run("replay", "--style=raw", "--style=raw").stderr
 

@@ -8,6 +8,7 @@ import pytest
 from loopback import Answer, Provider, Refusal
 from small_designs import write_inverter
 
+from tecpatl.agent import loop
 from tecpatl.harvest.meter import BUDGET, DEADLINE, FAILURES_IN_A_ROW
 from tecpatl.harvest.slots import Slot
 from tecpatl.harvest.starts import without_comments
@@ -114,6 +115,12 @@ def test_a_call_of_unknown_cost_counts_as_its_worst_case(project):
     with Provider(Answer("No code.", prompt_tokens=0, completion_tokens=0)) as provider:
         args = (project.plan(priced(provider), samples=5), "--budget-usd", 2.5, *ONCE)
         assert [project.sweep(*args)["new_runs"] for _ in range(2)] == [2, 0]
+
+
+def test_a_call_that_timed_out_counts_as_its_worst_case(project):
+    with Provider(Refusal(408)) as provider:
+        outcome = project.sweep(project.plan(priced(provider), samples=5, budget_usd=2.5), status=3)
+    assert (len(provider.requests), outcome["spent_usd"]) == (2, 2.0)
 
 
 def test_under_a_budget_an_unknown_price_is_refused(project):
@@ -252,6 +259,26 @@ def test_a_providers_words_stay_text_in_the_summary_and_the_terminal(project):
     outside_code = "".join(Path("summary.md").read_text().split("`")[::2])
     assert "<img" in result.stdout and "\x1b" not in result.output
     assert "Stopped" in outside_code and "<img" not in outside_code
+
+
+def test_a_verdict_that_comes_after_the_sweep_broke_off_is_not_recorded(project, monkeypatch):
+    first, judging, exited, threads = threading.Lock(), threading.Event(), threading.Event(), []
+
+    def judge_reply(*args, judge_reply=loop.judge_reply, **options):
+        if not first.acquire(blocking=False):
+            assert judging.wait(60)
+            raise SystemError
+        threads.append(threading.current_thread())
+        judging.set()
+        assert exited.wait(60)
+        return judge_reply(*args, **options)
+
+    monkeypatch.setattr(loop, "judge_reply", judge_reply)
+    model = project.script("mute", "no")
+    result = project.run("sweep", "--task=inverter", "-m", model, "--samples=2", "--jobs=2")
+    exited.set()
+    threads[0].join(60)
+    assert (result.exit_code, [run.attempts for run in project.runs()]) == (3, [(), ()])
 
 
 def test_a_killed_sweep_loses_no_attempt_and_resumes_with_no_duplicate(project):

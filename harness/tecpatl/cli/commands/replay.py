@@ -6,6 +6,7 @@ import click
 from tecpatl.cli.model_options import dollar_amount, model_options
 from tecpatl.cli.output import jobs_option, json_option, progress_bar, say_json
 from tecpatl.cli.tables import say_titled
+from tecpatl.cli.task_options import default_traces, tasks_option
 from tecpatl.cli.trace_options import DamageLog, selected_runs, traces_option
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     help="The feedback to give; repeat it for each style.",
 )
 @traces_option
+@tasks_option
 @click.option("--task", multiple=True, help="Only this task; repeatable.")
 @click.option("--spec-level", multiple=True, help="Only this spec level; repeatable.")
 @click.option("--label", multiple=True, help="Only failures with this label; repeatable.")
@@ -42,6 +44,7 @@ def command(
     model: str,
     styles: tuple[str, ...],
     traces: list[Path],
+    tasks_folder: Path | None,
     task: tuple[str, ...],
     spec_level: tuple[str, ...],
     label: tuple[str, ...],
@@ -62,11 +65,15 @@ def command(
     from tecpatl.harvest.meter import BUDGET
     from tecpatl.harvest.plan import amend
     from tecpatl.harvest.replay import choose_failures, replay
+    from tecpatl.tasks.suite import load_tasks
 
     if len(styles := tuple(dict.fromkeys(styles))) < 2:
         raise click.UsageError("A comparison needs two styles or more. Repeat --style.")
+    source = click.get_current_context().get_parameter_source("traces")
+    if tasks_folder and source is click.core.ParameterSource.DEFAULT:
+        traces = [default_traces(load_tasks(tasks_folder))]
     runs = selected_runs(DamageLog(), traces, task=task, spec_level=spec_level, model=failures_of)
-    failures, unfit = choose_failures(runs, label, limit, seed)
+    failures, unfit = choose_failures(runs, label, limit, seed, tasks_folder)
     plan = amend(None, [model], settings, budget_usd=budget_usd)
     with progress_bar("Replaying") as advance:
         result = replay(failures, plan, styles, seed=seed, jobs=jobs, on_progress=advance)

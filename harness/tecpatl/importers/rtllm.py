@@ -14,8 +14,6 @@ from tecpatl.templating import render
 from tecpatl.tools.limits import Limits
 
 _SPEC, _TESTBENCH = "design_description.txt", "testbench.v"
-# Icarus takes an array's initial value only as a pattern, '{...}, and not as a concatenation.
-_ARRAY_VALUE = re.compile(r"(\breg\s*\[[^\]]*\]\s*\w+\s*\[[^\]]*\]\s*=\s*)\{")
 
 
 def problems(path: Path) -> Problems:
@@ -37,7 +35,6 @@ def _read(folder: Path) -> Draft:
     if len(references) != 1:
         raise Broken(f"it must have one verified_*.v, and has {len(references)}")
     testbench, reference = read_text(folder / _TESTBENCH), read_text(references[0])
-    testbench = _ARRAY_VALUE.sub(r"\1'{", testbench)
     # Folders, references and specs disagree on the name. The testbench has the last word.
     module = missing_module(testbench)
     reference = rename(reference, top_module(reference), module)

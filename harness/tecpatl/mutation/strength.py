@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
+from tecpatl.errors import InputError
 from tecpatl.gates import lint
 from tecpatl.gates.formal import gate as formal
 from tecpatl.gates.job import Job
@@ -69,6 +70,8 @@ def measure(
     jobs: int | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Strength:
+    if not task.reference:
+        raise InputError(f"{task.name} has no reference to mutate: its suite withholds it.")
     seed = task.seed if seed is None else seed
     limits = mutant_limits(task)
     mutants = generate(task, seed)
@@ -107,7 +110,9 @@ def _try(task: Task, mutant: Mutant, limits: Limits, heard: Mapping[str, str | N
     if mutant.name not in heard:
         if (simulation := simulate_mutant(task, mutant.source, limits)) is None:
             return trial
-        killer = simulation.failures[0].name if simulation.failures else None
+        # An imported testbench is audited by its suite's rule, which can be laxer than ours.
+        caught = simulation.failures and not simulation.suite_passed
+        killer = simulation.failures[0].name if caught else None
         reason = "it hangs" if simulation.exceeded else None
     if killer:
         return replace(trial, fate=Fate.KILLED, killed_by=killer, reason=reason)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from tecpatl.errors import HarnessError
+from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates.judge import GATES
 from tecpatl.tasks.manifest import load_manifest
 from tecpatl.tasks.task import Task
@@ -42,6 +42,8 @@ class Check:
 
 
 def checks_of(task: Task) -> list[Check]:
+    if task.imported:
+        raise InputError(f"{task.name} was checked as it was imported. `tecpatl mutate` audits it.")
     designs = load_manifest(task)
     quick: dict[str, Callable[[], str | None]] = {
         **{f"gate-{gate}": partial(verdicts.reference_passes, task, gate) for gate in GATES},

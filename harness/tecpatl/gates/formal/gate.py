@@ -77,8 +77,8 @@ def _refuse_vacuity(job: Job, miter: Miter, contract: Contract, level: str) -> N
     if (task.content_hash, level) in _sound:
         return
     unmasked = [name for name in task.outputs if name not in contract.compare_when]
-    suspects = unmasked if task.imported else unmasked[:1] if contract.assume else []
-    for name in [*contract.compare_when, *suspects]:
+    suspect = contract.assume or task.imported  # an imported reference may be x for ever
+    for name in [*contract.compare_when, *(unmasked[:1] if suspect else [])]:
         if not is_reachable(miter, f"compared_{name}", job.limits):
             raise HarnessError(
                 f"A proof for {task.name} would be vacuous: under `formal` in its task.json, "

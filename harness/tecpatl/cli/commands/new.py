@@ -1,0 +1,20 @@
+import click
+
+from tecpatl.cli.output import json_option, say, say_json
+
+
+@click.command()
+@click.argument("name")
+@click.option("--tapeout", is_flag=True, help="Put it on the pins of a Tiny Tapeout chip.")
+@json_option
+def command(name: str, tapeout: bool, as_json: bool) -> None:
+    """Start the task NAME in ./tasks, from one that already validates."""
+    from tecpatl.validation.scaffold import start_task
+
+    files = [path.as_posix() for path in start_task(name, tapeout=tapeout)]
+    if as_json:
+        say_json({"task": name, "files": files})
+    else:
+        say("\n".join(files))
+        say("\nThese describe a running total. Make them yours, beginning with spec.md.")
+        say(f"Check each step with: tecpatl validate {name}")

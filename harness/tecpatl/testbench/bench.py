@@ -87,6 +87,8 @@ class Bench:
             }
             if isinstance(failure, DesignFailure):
                 record |= {"message": failure.message, "table": asdict(failure.table)}
+            if os.environ.get("TECPATL_RECORD"):
+                record["demands"] = [vars(row) for row in harness.demands]
             with Path(path).open("a") as file:
                 print(json.dumps(record), file=file)
 
@@ -102,6 +104,7 @@ class Harness:
         self._clock, self._reset = task.get("clock"), task.get("reset")
         self._outputs = task["outputs"].keys()
         self._driver = Driver(dut, self._clock, task["inputs"], task["outputs"])
+        self.demands = self._driver.demands
         self._idle = {name: 0 for name in task["inputs"] if name != self._clock}
         if self._reset:
             self._idle[self._reset["port"]] = 1 - self._reset["active"]
@@ -121,6 +124,8 @@ class Harness:
         Every output is compared with the model before the rising edge, and again after it.
         """
         driver = self._driver
+        if unknown := inputs.keys() - self._idle.keys():
+            raise ValueError(f"{min(unknown)} is not one of the inputs {', '.join(self._idle)}")
         driven = self._idle | {name: driver.wrap(name, int(v)) for name, v in inputs.items()}
         pins = Pins(**driven)
         in_reset = self._reset and driven[self._reset["port"]] == self._reset["active"]

@@ -36,6 +36,8 @@ class Driver:
         self, dut: Any, clock: str | None, inputs: Mapping[str, int], outputs: Mapping[str, int]
     ) -> None:
         self.cycles = 0
+        self.demands: list[Row] = []
+        """Each cycle's inputs, and the values that checks have asked of its outputs."""
         self._clock = dut[clock] if clock else None
         self._widths = {**inputs, **outputs}
         self._inputs = {name: dut[name] for name in inputs if name != clock}
@@ -60,6 +62,7 @@ class Driver:
         self.cycles += 1
         bits = {name: self._bits(name, value) for name, value in inputs.items()}
         self._rows.append(Row(self.cycles, bits, self._sample(), {}))
+        self.demands.append(Row(self.cycles, bits, {}, {}))
 
     async def edge(self) -> None:
         """End the cycle: raise the clock and sample again."""
@@ -71,14 +74,16 @@ class Driver:
 
     def check(self, expected: Expected, before: bool = False) -> None:
         """Compare the newest sample, or the one before the newest edge. x and z are wrong."""
+        if unknown := expected.keys() - self._outputs.keys():
+            raise ValueError(f"{min(unknown)} is not one of the outputs {', '.join(self._outputs)}")
+        if not self._rows:
+            raise ValueError("there is nothing to check until a cycle has run")
         row = self.last_row
         actual = row.before if before or not row.after else row.after
-        wrong = {
-            name: bits
-            for name, value in expected.items()
-            if value is not None and (bits := self._bits(name, value)) != actual[name]
-        }
-        if wrong:
+        wanted = {name: self._bits(name, v) for name, v in expected.items() if v is not None}
+        demand = self.demands[-1]
+        (demand.after if actual is row.after else demand.before).update(wanted)
+        if wrong := {name: bits for name, bits in wanted.items() if bits != actual[name]}:
             moment = "after" if actual is row.after else "before"
             moment = "settled" if self._clock is None else moment
             mismatches = tuple(

@@ -71,17 +71,17 @@ def test_a_testbench_that_fails_its_reference_kills_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("sample", [3, pytest.param(20, marks=pytest.mark.exhaustive)])
-def test_the_verdicts_are_those_of_cocotbs_own_runner(tmp_path, sample):
+def test_the_verdicts_are_those_of_cocotbs_own_runner(tmp_path, monkeypatch, sample):
     """benchmarks/judge.py compares every mutant."""
     task = load_task("fifo_8x8")
-    limits, mutants = strength.mutant_limits(task), generate(task)
-    random.Random(sample).shuffle(mutants)
+    mutants = random.Random(sample).sample(generate(task), sample)
+    mutants.append(Mutant("unchanged", "operator", 1, task.reference))
+    monkeypatch.setattr(strength, "generate", lambda *_: mutants)
     path = f"{toolchain().iverilog.parent}{os.pathsep}{os.environ['PATH']}"
     # Under pytest, the runner raises where it would otherwise report.
     env = {k: v for k, v in os.environ.items() if k != "PYTEST_CURRENT_TEST"} | {"PATH": path}
-    for source in [task.reference, *(mutant.source for mutant in mutants[:sample])]:
-        (tmp_path / "design.v").write_text(source)
+    for mutant, trial in zip(mutants, strength.measure(task).trials, strict=True):
+        (tmp_path / "design.v").write_text(mutant.source)
         command = [sys.executable, PLAIN_RUNNER, task.folder, task.module, tmp_path / "design.v"]
         theirs = subprocess.run(command, env=env, capture_output=True).returncode
-        ours = strength.simulate_mutant(task, source, limits)
-        assert theirs == (2 if ours is None else 0 if ours.passed else 1), source
+        assert theirs == {"killed": 1, "invalid": 2}.get(trial.fate, 0), mutant.name

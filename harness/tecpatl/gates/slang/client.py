@@ -2,9 +2,10 @@
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Any
 
 from tecpatl.errors import HarnessError
 from tecpatl.gates.result import Finding
@@ -40,6 +41,9 @@ class Parsed:
     """The modules that have an instance under the top. A nested definition does not count."""
 
 
+Parser = Callable[[str, str, Limits], Parsed]
+
+
 @lru_cache(maxsize=64)
 def parse(source: str, top: str, limits: Limits) -> Parsed:
     encoded = source.encode("utf-8", errors="replace")
@@ -59,7 +63,18 @@ def parse(source: str, top: str, limits: Limits) -> Parsed:
         if not completed.ok:
             last_words = completed.output.strip().rpartition("\n")[2]
             raise HarnessError(f"slang crashed (status {completed.status}). {last_words}")
-        report = json.loads((folder / "report.json").read_bytes())
+        return _parsed(json.loads((folder / "report.json").read_bytes()))
+
+
+@lru_cache(maxsize=8)
+def parse_trusted(source: str, top: str, limits: Limits) -> Parsed:
+    """In this process, under no limit: far quicker, and never for what a model wrote."""
+    from tecpatl.gates.slang.worker import analyse
+
+    return _parsed(analyse(source.encode(), top))
+
+
+def _parsed(report: Mapping[str, Any]) -> Parsed:
     return Parsed(
         findings=tuple(Finding(**finding) for finding in report["findings"]),
         modules=tuple(report["modules"]),

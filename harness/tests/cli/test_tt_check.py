@@ -93,10 +93,15 @@ def test_line_endings_and_odd_names_change_nothing():
     assert check(*SMALL, **crlf).output == check(*SMALL, x=delay_line(1)).output
 
 
-def test_a_byte_order_mark_is_named():
-    result = check(x=f"\ufeff{design()}")
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(f"\ufeff{design()}", "byte-order mark"), (design().replace("\n", "\r"), "not CR")],
+    ids=["BOM", "CR"],
+)
+def test_a_file_that_the_flow_would_misread_has_its_cause_named(text, cause):
+    result = check(x=text)
     assert result.exit_code == 1
-    assert "x.v: error: Yosys refuses its byte-order mark" in result.output
+    assert cause in result.output
 
 
 @pytest.mark.parametrize(

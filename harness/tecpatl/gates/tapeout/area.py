@@ -8,7 +8,7 @@ from tecpatl.tasks.shuttle import CORE_AREAS
 # From mapped to built area, as measured on finished builds; docs/tapeout-gate.md has the method.
 _TAP_SHARE = 0.017
 _PIN_CELLS_UM2 = 200
-_LOW, _HIGH = 1.2, 2.1
+_LOW, _HIGH = 1.15, 2.15
 _CROWDED = 0.9
 """The highest utilisation of any build on a whole shuttle."""
 

@@ -18,7 +18,10 @@ from tecpatl.tools.limits import Limits, portable
 _PORTS = {name: ("input", width) for name, width in shuttle.INPUTS.items()}
 _PORTS |= {name: ("output", width) for name, width in shuttle.OUTPUTS.items()}
 _CHECKS = {
-    "multiple_drivers": (r"multiple conflicting drivers for (.+):$", "{} has more than one driver"),
+    "multiple_drivers": (
+        r"multiple conflicting drivers for (.+):$",
+        "{} has more than one driver. Set it, even if it is a loop variable, in one place only",
+    ),
     "undriven_wire": (r"Wire (.+) is used but has no driver", "{} is read, but nothing drives it"),
     "combinational_loop": (r"found logic loop in module (.+):$", "{} has a combinational loop"),
 }
@@ -167,7 +170,7 @@ def _flow_checks(log: str, top: str, nets: Mapping[str, Any]) -> Iterator[Findin
         for kind, (pattern, message) in _CHECKS.items():
             if "tribuf" not in warning and (match := re.search(pattern, warning, re.M)):
                 name = _plain_name(match[1], top, nets)
-                text = f"{message.format(name)}, and the flow's synthesis check stops at that"
+                text = f"the flow's synthesis check stops here: {message.format(name)}"
                 found[kind, name] = Finding(kind, text, signal=name)
     yield from found.values()
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -64,12 +64,12 @@ def check_files(
     if submission and tiles:
         submission = replace(submission, tiles=tiles)
     sources = submission.sources if submission else ()
-    findings += [finding for source in sources for finding in _byte_order_mark(source)]
+    findings += [finding for source in sources for finding in _encoding(source)]
     toolchain()
 
     @cache
     def checked() -> contract.Checked:
-        if submission is None or any(finding.kind == "byte_order_mark" for finding in findings):
+        if submission is None or any(finding.kind == "encoding" for finding in findings):
             return contract.Checked(_with(findings, GateResult("tapeout", Status.PASS)))
         needed = cells if isinstance(cells, Liberty) and contract.uses_cells(submission) else None
         answer = contract.check(submission, needed, _LIMITS)
@@ -179,8 +179,12 @@ def _source(name: str, path: Path) -> Source:
     return Source(name, text, absolute)
 
 
-def _byte_order_mark(source: Source) -> list[Finding]:
-    if source.path and source.path.read_bytes().startswith(b"\xef\xbb\xbf"):
+def _encoding(source: Source) -> Iterator[Finding]:
+    """We read past these two, but the flow does not."""
+    data = source.path.read_bytes() if source.path else b""
+    if data.startswith(b"\xef\xbb\xbf"):
         message = "Yosys refuses its byte-order mark: save it as UTF-8 without one"
-        return [Finding("byte_order_mark", message, file=source.name)]
-    return []
+        yield Finding("encoding", message, file=source.name)
+    if b"\r" in data and b"\n" not in data:
+        message = "Yosys reads it as one line: save it with LF or CRLF line endings, not CR"
+        yield Finding("encoding", message, file=source.name)

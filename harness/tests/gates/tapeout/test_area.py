@@ -83,9 +83,9 @@ def judged(um2, budget=None, tiles="1x1"):
     [
         (1600, 1600, [], None),
         (1600.1, 1600, ["over_budget"], None),
-        (6800, None, [], None),
-        (6900, None, [], "it may not fit"),
-        (12_000, None, [], "it probably will not fit"),
+        (6600, None, [], None),
+        (6700, None, [], "it may not fit"),
+        (12_500, None, [], "it probably will not fit"),
         (16_493, None, [], "it probably will not fit"),
         (16_494, None, ["does_not_fit"], None),
         (16_494, 20_000, ["does_not_fit"], None),
@@ -100,7 +100,7 @@ def test_it_fails_on_what_is_measured_and_warns_on_what_is_estimated(um2, budget
 
 @pytest.mark.parametrize(
     ("mapped", "built", "tiles"),
-    [(218, 779, "1x1"), (9528, 11_933, "1x1"), (6654, 14_409, "1x1"), (33_069, 57_957, "3x2")],
+    [(218, 779, "1x1"), (9563, 11_933, "1x1"), (6565, 14_409, "1x1"), (33_042, 57_957, "3x2")],
     ids=["smallest", "lowest ratio", "highest ratio", "largest tiles"],
 )
 def test_the_estimate_spans_real_builds(mapped, built, tiles):

@@ -1,11 +1,13 @@
 """What the scores need from one run: a few hundred bytes, so that every run fits in memory."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
 from sys import intern
 
 from tecpatl.dataset.failures import steps
+from tecpatl.dataset.records import Gate
 from tecpatl.dataset.run import Run
 from tecpatl.gates.result import Label, Verdict
 from tecpatl.tasks.task import OWN_SUITE
@@ -44,6 +46,8 @@ class Outcome:
     cost_usd: float | None
     bills: tuple[tuple[str, float | None], ...]
     """The day and the cost of each billed call."""
+    suite_verdict: str | None = None
+    """On an imported task, for the first of `verdicts`: `pass`, `fail` or `not_simulated`."""
 
     def verified_within(self, attempts: int) -> bool:
         return self.verified and len(self.verdicts) <= attempts
@@ -95,6 +99,13 @@ def outcome_of(run: Run, *, include_scripted: bool = False) -> Outcome:
         ),
         None if None in costs else sum(filter(None, costs), 0.0),
         tuple((intern(a.time[:10]), a.cost_usd) for a in run.attempts if a.billed),
+        _suite_verdict(decided[0].gates) if decided and head.suite != OWN_SUITE else None,
+    )
+
+
+def _suite_verdict(gates: Iterable[Gate]) -> str:
+    return next(
+        (intern(g["suite_verdict"]) for g in gates if "suite_verdict" in g), "not_simulated"
     )
 
 

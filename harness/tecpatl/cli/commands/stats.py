@@ -45,6 +45,8 @@ def command(by: str, k: int | None, include_scripted: bool, as_json: bool, **wan
 def _as_json(results: "Results", by: str, k: int | None, today: str) -> dict[str, object]:
     from dataclasses import asdict
 
+    from tecpatl.reports.suites import side_by_side
+
     used, scores = results.scores(by, k)
     shared = None
     if by != "task":
@@ -68,6 +70,7 @@ def _as_json(results: "Results", by: str, k: int | None, today: str) -> dict[str
             | {key: asdict(s)[key] for key in ("runs", "verified", "pass_after_repair", "cost_usd")}
             for origin, s in results.other_origins()
         ],
+        "imported": [*map(asdict, side_by_side(results.scored))],
         "task_hashes": results.versions,
         "older_versions": [
             {"task": task, "task_hash": task_hash, "runs": runs}
@@ -81,6 +84,7 @@ def _as_json(results: "Results", by: str, k: int | None, today: str) -> dict[str
 def _print(results: "Results", by: str, k: int | None, today: str) -> None:
     from tecpatl.dataset.outcome import LeftOut
     from tecpatl.reports import tables
+    from tecpatl.reports.suites import suite_table
 
     if by == "task":
         shown = [tables.tasks(results, k)]
@@ -94,6 +98,7 @@ def _print(results: "Results", by: str, k: int | None, today: str) -> None:
             results.left_out[LeftOut.SCRIPTED]
         )
         say(f"There are no runs to score.{hint}")
+    shown.append(suite_table(results.scored))
     for table in [*shown, tables.repairs(results), tables.other_origins(results)]:
         if table.rows:
             say_titled(table)

@@ -1,6 +1,7 @@
 """Read traces one file at a time. Damage is reported by name and line, and the rest is read."""
 
 import codecs
+import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -60,16 +61,16 @@ def trace_files(places: Iterable[Path]) -> list[Path]:
 def read_records(path: Path, on_damage: OnDamage) -> Iterator[tuple[int, Record]]:
     """Each whole record of a file, with its line number."""
     try:
-        lines = path.read_bytes().removeprefix(codecs.BOM_UTF8).split(b"\n")
+        lines = io.BytesIO(path.read_bytes().removeprefix(codecs.BOM_UTF8))
     except OSError as error:
         on_damage(Damage(path, 1, f"cannot be read: {error.strerror}"))
         return
     for number, line in enumerate(lines, 1):
-        if line and not line.isspace():
+        if not line.isspace():
             try:
                 yield number, _DECODER.decode(line)
             except (msgspec.DecodeError, UnicodeDecodeError) as error:
-                on_damage(Damage(path, number, _explain(line, error, last=number == len(lines))))
+                on_damage(Damage(path, number, _explain(line, error)))
 
 
 def read_runs(places: Iterable[Path], on_damage: OnDamage) -> Iterator[Run]:
@@ -113,11 +114,11 @@ def read_run(path: Path, on_damage: OnDamage) -> Run | None:
     return Run(path, head, tuple(attempts), end) if head else None
 
 
-def _explain(line: bytes, error: Exception, *, last: bool) -> str:
+def _explain(line: bytes, error: Exception) -> str:
     try:
         value = msgspec.json.decode(line)
     except (msgspec.DecodeError, UnicodeDecodeError):
-        return "the last line is torn" if last else "this line is not JSON in UTF-8"
+        return "this line is not JSON in UTF-8" if line.endswith(b"\n") else "the last line is torn"
     version = value.get("schema_version") if isinstance(value, dict) else None
     if isinstance(version, int) and version > SCHEMA_VERSION:
         return f"schema version {version} needs a newer Tecpatl; this one reads {SCHEMA_VERSION}"

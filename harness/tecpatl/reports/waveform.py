@@ -19,7 +19,7 @@ class Stretch:
     """The time for which a signal holds one value."""
 
     path: str
-    middle: float = 0
+    label_at: float = 0
     text: str = ""
     """Empty for a single bit at 0 or 1."""
     unknown: bool = False
@@ -100,6 +100,8 @@ def _stretches(slots: Sequence[str | None], width: int) -> list[Stretch]:
             top = f"M{left} {centre}L{inner_left} {_HIGH}H{inner_right}L{right} {centre}"
             outline = f"{top}L{inner_right} {_LOW}H{inner_left}Z"
             unknown = not set(bits) <= set("01")
-            stretches.append(Stretch(outline, (left + right) / 2, show(bits), unknown))
+            # A phone shows only the last cycles, so a long-held value is written near its end.
+            label_at = max((left + right) / 2, right - width)
+            stretches.append(Stretch(outline, label_at, show(bits), unknown))
         left, previous = right, bits
     return stretches

@@ -114,8 +114,8 @@ def test_outputs_change_at_the_rising_edge_and_inputs_half_a_cycle_before():
         "M132 24V6H176",
     ]
     assert [s.path for s in enable.stretches] == ["M0 6H88", "M88 6V24H176"]
-    assert [(s.text, s.middle) for s in count.stretches] == [("2", 22), ("3", 88), ("4", 154)]
-    assert [(s.text, s.middle) for s in expected.stretches] == [("3", 154)]
+    assert [(s.text, s.label_at) for s in count.stretches] == [("2", 22), ("3", 88), ("4", 154)]
+    assert [(s.text, s.label_at) for s in expected.stretches] == [("3", 154)]
 
 
 @pytest.mark.parametrize(("moment", "lanes"), [("before", ["clock", "a"]), ("settled", ["a", "y"])])
@@ -124,6 +124,12 @@ def test_a_failure_with_no_edge_is_marked_in_the_first_slot(moment, lanes):
     wave = waveform(table)
     assert ([lane.name for lane in wave.lanes[:2]], wave.fault) == (lanes, (0, 44))
     assert [(s.text, s.unknown) for s in wave.lanes[-2].stretches] == [("x", True)]
+
+
+def test_a_long_held_value_is_written_where_a_phone_shows_it():
+    rows = tuple(Row(n, {"bus": "01"}, {}, {}) for n in range(8))
+    (stretch,) = waveform(CycleTable(rows)).lanes[0].stretches
+    assert (stretch.text, stretch.label_at) == ("1", 7 * 44)
 
 
 def test_colouring_loses_no_character():

@@ -36,7 +36,7 @@ esac
 
 @pytest.fixture
 def programs(fork, tmp_path, monkeypatch):
-    """A fork with one small task and one run. Pages is off until `programs/pages` says otherwise."""
+    """A fork with one small task and one run. Pages is off until `programs/pages` exists."""
     monkeypatch.setattr(test_harvest, "WORKFLOW", ".github/workflows/results.yml")
     (folder := tmp_path / "programs").mkdir()
     for name, text in [("tecpatl", ONLY_THE_FORKS_TASKS), ("gh", GH)]:

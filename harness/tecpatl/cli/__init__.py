@@ -14,6 +14,7 @@ import click
 from tecpatl import __version__
 from tecpatl.cli import commands
 from tecpatl.errors import TecpatlError
+from tecpatl.inert import inert
 
 
 class _Commands(click.Group):
@@ -31,7 +32,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except TecpatlError as error:
-            click.echo(f"error: {error}", err=True)
+            click.echo(inert(f"error: {error}"), err=True)
             ctx.exit(error.exit_status)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
@@ -39,7 +40,7 @@ class _Commands(click.Group):
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
             raise
         except OSError as error:
-            click.echo(f"error: {error}", err=True)
+            click.echo(inert(f"error: {error}"), err=True)
             ctx.exit(TecpatlError.exit_status)
         except Exception:
             sys.excepthook(*sys.exc_info())

@@ -28,6 +28,9 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/setup
+      - name: Let act run in a network namespace of its own
+        if: matrix.stage == 'workflows'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run "$STAGE"
         env:
           STAGE: ${{ matrix.stage }}

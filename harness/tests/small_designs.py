@@ -6,11 +6,14 @@ from textwrap import dedent
 from tecpatl.gates.judge import judge
 from tecpatl.tasks.suite import bundled_tasks
 from tecpatl.tasks.task import read_task
+from tecpatl.tools.eda import toolchain
 
 COUNTER = read_task(bundled_tasks() / "counter_4bit")
 SIMULATED = ("sim", "synth", "netlist")
 
 PORTS = "input clk, input rst, input en, output reg [3:0] count"
+NET_PORTS = "input clk, input rst, input en, output [3:0] count"
+NEEDS_SLANG = "wire spare = count inside {1, 2};\n"
 COUNTS = "always @(posedge clk) if (rst) count <= 0; else if (en) count <= count + 1;"
 TAKES_NEXT = "always @(posedge clk) if (rst) count <= 0; else if (en) count <= next;"
 HERE = "// <--"
@@ -92,3 +95,14 @@ def write_inverter(root, tests=INVERTER_TESTS, files=None, **fields):
     for name, text in (contents | (files or {})).items():
         (folder / name).write_text(text, "utf-8")
     return folder
+
+
+def wrap_tools(root, monkeypatch, **first):
+    """Use the real tools through scripts in `root/bin`. `first` gives some a line to run first."""
+    tools = toolchain()
+    (root / "bin").mkdir()
+    for real in (tools.iverilog, tools.vvp, tools.yosys, tools.abc):
+        script = root / "bin" / real.name
+        script.write_text(f'#!/bin/sh\n{first.get(real.name, "")}\nexec {real} "$@"\n')
+        script.chmod(0o755)
+    monkeypatch.setenv("TECPATL_OSS_CAD_ROOT", str(root))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from tecpatl.errors import HarnessError
 from tecpatl.gates.circuit import Circuit
 from tecpatl.gates.slang.client import parse
 from tecpatl.templating import render
@@ -24,6 +25,8 @@ class YosysRun:
     exceeded: str | None
 
     def text(self, name: str) -> str:
+        if name not in self.files:
+            raise HarnessError(f"Yosys ended without writing {name}. Run `tecpatl doctor`.")
         return self.files[name].decode()
 
 
@@ -49,6 +52,11 @@ class Elaborated:
     circuit: Circuit
     lowered: str | None
     """Plain Verilog written by Yosys, where the design came in through `read_slang`."""
+
+    @property
+    def has_latch(self) -> bool:
+        """`circuit` shows none: its buffers hide the feedback that Yosys would make one of."""
+        return "\n  cell $dlatch " in self.rtlil
 
 
 @dataclass(frozen=True)

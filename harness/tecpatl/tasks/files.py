@@ -1,6 +1,7 @@
 """Read the files that people write, and name the file and field when one is wrong."""
 
 import json
+from decimal import Decimal
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -11,6 +12,12 @@ from jsonschema.exceptions import best_match
 from referencing import Registry, Resource
 
 from tecpatl.errors import InputError
+
+
+class _Fraction(Decimal):
+    """As a float, 2.0 would pass the schema for an integer."""
+
+    __repr__ = Decimal.__str__
 
 
 def read_text(path: Path) -> str:
@@ -37,12 +44,9 @@ def read_document(path: Path, schema: str) -> dict[str, Any]:
             raise field_error(path, repeated[0], "this key is given twice")
         return dict(pairs)
 
-    def no_fraction(text: str) -> None:
-        raise field_error(path, text, "numbers in this file are whole, with no point or exponent")
-
     try:
         document: dict[str, Any] = json.loads(
-            read_text(path), object_pairs_hook=without_repeats, parse_float=no_fraction
+            read_text(path), object_pairs_hook=without_repeats, parse_float=_Fraction
         )
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"

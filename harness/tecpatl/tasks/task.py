@@ -106,14 +106,13 @@ def read_task(folder: Path) -> Task:
     data = read_document(path, "task")
     if not re.fullmatch(r"[\w-]+", folder.name):
         raise InputError(f"{folder}: a task's folder is named with letters, digits, _ and - only.")
-    specs = {FULL: read_text(folder / "spec.md")}
-    specs |= {f.stem.removeprefix("spec_"): read_text(f) for f in sorted(folder.glob("spec_*.md"))}
+    specs = _specs(folder)
     imported = read_imported(folder, data) if "suite" in data else None
     testbench = folder / (TESTBENCH if imported else f"test_{folder.name}.py")
     withheld = imported and not imported.has_reference
     reference = "" if withheld else read_text(folder / "reference.v")
-    sources = {f.name: read_text(f) for f in sorted(folder.glob("*.py"))}
-    given = {f.stem: read_text(f) for f in sorted(folder.glob("given/*.v"))}
+    sources = {f.name: read_text(f) for f in sorted(folder.glob("[!.]*.py"))}
+    given = {f.stem: read_text(f) for f in sorted(folder.glob("given/[!.]*.v"))}
     sources |= {f"given/{name}.v": text for name, text in given.items()}
     sources |= imported.files if imported else {}
     content = json.dumps([data, specs, reference, sources], sort_keys=True)
@@ -141,6 +140,18 @@ def read_task(folder: Path) -> Task:
     )
     _check_references(task, path, data.get("formal", {}))
     return task
+
+
+def _specs(folder: Path) -> dict[str, str]:
+    paths = {FULL: folder / "spec.md"}
+    for path in sorted(folder.glob("spec_*.md")):
+        if paths.setdefault(path.stem.removeprefix("spec_"), path) != path:
+            raise InputError(f"{path}: the full spec is spec.md. Give this level another name.")
+    specs = {level: read_text(path) for level, path in paths.items()}
+    for level, text in specs.items():
+        if not text.strip():
+            raise InputError(f"{paths[level]} is empty. It must say what to design.")
+    return specs
 
 
 def _test_names(testbench: Path) -> tuple[str, ...]:

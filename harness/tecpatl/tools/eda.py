@@ -38,11 +38,22 @@ def toolchain() -> Toolchain:
     """The user's chosen tools, else the pinned ones (installed on first use), else PATH's."""
     if root := os.environ.get("TECPATL_OSS_CAD_ROOT"):
         cure = "Point it at the folder that holds bin/, or unset it to use the pinned tools."
+        _check_folder(Path(root).absolute(), "TECPATL_OSS_CAD_ROOT")
         return _find("TECPATL_OSS_CAD_ROOT", str(Path(root).absolute() / "bin"), cure)
     if pin := conda.load_pin("eda"):
         cure = f"Delete {pin.prefix} to have it installed again."
+        _check_folder(pin.prefix, "TECPATL_CACHE_DIR")
         return _find("pinned", str(conda.install(pin) / "bin"), cure)
     return _find("PATH", None, f"This platform has no pinned build: {install_command()}")
+
+
+def _check_folder(folder: Path, setting: str) -> None:
+    """iverilog starts its own stages through a shell, and does not quote their path."""
+    if odd := re.search(r"""[\s'"\\$`&;|<>()]""", str(folder)):
+        raise HarnessError(
+            f"Icarus Verilog cannot run from {folder}, which has {odd[0]!r} in it.\n"
+            f"Set {setting} to a folder with a plainer path."
+        )
 
 
 def _find(origin: str, folder: str | None, cure: str) -> Toolchain:
@@ -69,7 +80,7 @@ def tool_versions() -> dict[str, str]:
 @cache
 def _reported_version(program: Path) -> str:
     with scratch_folder() as folder:
-        output = run([program, "-V"], folder).output
-    if (match := re.search(r"\d+\.\d+\S*", output)) is None:
-        raise HarnessError(f"{program} does not run: {output.strip()[:200]}")
+        completed = run([program, "-V"], folder)
+    if not completed.ok or not (match := re.search(r"\d+\.\d+\S*", completed.output)):
+        raise HarnessError(f"{program} does not run: {completed.output.strip()[:200]}")
     return match[0]

@@ -9,6 +9,7 @@ import atexit
 import fcntl
 import json
 import os
+import select
 import sys
 import threading
 from collections import defaultdict
@@ -35,6 +36,9 @@ class Program:
         """Run one job in `folder`. Threads may call this at once: each gets a server."""
         with _lock:
             server = _idle[self].pop() if _idle[self] else None
+        if server and server.has_ended():
+            server.kill()
+            server = None
         server = server or _Server(self)
         try:
             status, cpu_seconds = server.ask(folder, limits, env, log)
@@ -100,13 +104,25 @@ class _Server:
         }
         try:
             self._requests.write(json.dumps(request).encode() + b"\n")
-            status, cpu_seconds = json.loads(self._replies.readline())
+            status, cpu_seconds = json.loads(self._reply())
         except (BrokenPipeError, ValueError):
             last_words = self._log.read_text("utf-8", errors="replace").strip().rpartition("\n")[2]
             raise HarnessError(
                 f"{self._name} stopped unexpectedly: {last_words}\nRun `tecpatl doctor`."
             ) from None
         return status, cpu_seconds
+
+    def _reply(self) -> str:
+        """The tether's watcher holds the pipe too, so a server that dies gives no end of file."""
+        pipe = select.poll()
+        pipe.register(self._replies, select.POLLIN)
+        while not pipe.poll(200):
+            if self.has_ended():
+                return ""
+        return self._replies.readline()
+
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
 
     def stop(self) -> None:
         """Let an idle server end by itself, so that its CPU time is counted as ours."""

@@ -9,6 +9,7 @@ MEBIBYTE = 1 << 20
 
 # How C++, C, Icarus and Python report a refused allocation.
 _OUT_OF_MEMORY = re.compile(r"bad_alloc|out of memory|Cannot allocate memory|MemoryError", re.I)
+_OUT_OF_TIME = re.compile(r"cpu ?time limit exceeded", re.I)
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,11 @@ def conclude(status: int, cpu_seconds: float, log: Path, limits: Limits) -> Comp
     exceeded = None
     if status == -signal.SIGXFSZ or (status and largest >= limits.output_mib * MEBIBYTE):
         exceeded = f"{limits.output_mib} MiB of output"
-    # A driver such as iverilog hides the signal that its child died of, but not the time it used.
-    elif status == -signal.SIGXCPU or (status and cpu_seconds >= 0.95 * limits.cpu_seconds):
+    # A driver such as iverilog hides the signal that its child died of. Its shell names it, and
+    # the time used shows it, though on a busy machine that can read a tenth low.
+    elif status == -signal.SIGXCPU or (
+        status and (_OUT_OF_TIME.search(output[-4000:]) or cpu_seconds >= 0.95 * limits.cpu_seconds)
+    ):
         exceeded = f"{limits.cpu_seconds} s of CPU time"
     elif status and limits.memory_mib and _OUT_OF_MEMORY.search(output[-4000:]):
         exceeded = f"{limits.memory_mib} MiB of memory"

@@ -4,9 +4,8 @@ Each design has `+ 1` once. Its wrong twin has `+ 3`.
 """
 
 import pytest
-from small_designs import COUNTS, beside, counter, judged, through
+from small_designs import COUNTS, NET_PORTS, beside, counter, judged, through
 
-NET_PORTS = "input clk, input rst, input en, output [3:0] count"
 STEP = "module step(input [3:0] a, output [3:0] y); assign y = a + 1; endmodule"
 
 VERILOG = {

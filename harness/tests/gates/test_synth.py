@@ -1,8 +1,10 @@
-"""The synth and netlist gates: each defect with its signal and line, and what is no defect."""
+"""The synth gate: each defect with its signal and line, and what is no defect."""
 
 import pytest
 from small_designs import (
     COUNTS,
+    NEEDS_SLANG,
+    NET_PORTS,
     TAKES_NEXT,
     beside,
     counter,
@@ -12,9 +14,9 @@ from small_designs import (
     through,
 )
 
-NET_PORTS = "input clk, input rst, input en, output [3:0] count"
+from tecpatl.tools.limits import Limits
+
 ADD = "module add(input [3:0] a, b, output [3:0] y); assign y = a + b; endmodule"
-NEEDS_SLANG = "wire spare = count inside {1, 2};\n"
 
 
 def adding(connections, declarations="wire [3:0] next;"):
@@ -300,48 +302,14 @@ def test_a_block_that_no_flip_flop_can_be_is_unsynthesizable(edges):
     assert [(f.kind, f.line) for f in errors(judgement)] == [("unsynthesizable", 3)]
 
 
-# Each is reset as the testbench expects, but only from a known state.
-LEANS_ON_INITIAL = {
-    "initial_block": beside("reg on; initial on = 1; always @(posedge clk) on <= on | en;").replace(
-        "if (rst)", "if (rst && on)"
-    ),
-    "declaration": counter(
-        "reg [3:0] total = 0, base = 0;\nassign count = total - base;\n"
-        "always @(posedge clk) if (rst) base <= total; else total <= total + en;",
-        ports=NET_PORTS,
-    ),
-    "two_state_type": counter(
-        "bit [3:0] total, base;\nassign count = total - base;\n"
-        "always @(posedge clk) if (rst) base <= total; else total <= total + en;",
-        ports=NET_PORTS,
-    ),
-    "ram_cleared_only_by_initial": through(
-        """
-        reg [3:0] ram [0:15];
-        integer i;
-        initial for (i = 0; i < 16; i++) ram[i] = 0;
-        always @(posedge clk) if (en && !rst) ram[count] <= ram[count] ^ 4'd8;
-        wire [3:0] next = count + 1 + ram[count][2:0];
-        """
-    ),
-    "register_that_only_holds": through(
-        "reg [3:0] one = 1;\nalways @(posedge clk) one <= one;\nwire [3:0] next = count + one;"
-    ),
-}
+def test_an_initial_value_that_is_no_constant_is_unsynthesizable():
+    judgement = judged(beside("reg last = en;\nalways @(posedge clk) last <= en;"), "synth")
+    assert judgement.verdict == "SYNTH_FAIL"
+    assert "An initial value must be a constant" in judgement.feedback
 
 
-@pytest.mark.parametrize("lowering", ["", NEEDS_SLANG], ids=["direct", "lowered"])
-@pytest.mark.parametrize("name", LEANS_ON_INITIAL)
-def test_the_netlist_has_no_initial_values(name, lowering):
-    judgement = judged(LEANS_ON_INITIAL[name].replace("endmodule", lowering + "endmodule"))
-    assert (judgement.verdict, judgement.label) == ("NETLIST_FAIL", "sim_synth_mismatch"), (
-        judgement.feedback
-    )
-    assert "no initial values" in judgement.feedback
-
-
-def test_a_rom_keeps_its_contents_when_lowered():
-    rom = "reg [3:0] rom [0:15];\ninitial foreach (rom[i]) rom[i] = i + 1;\n"
-    judgement = judged(through(NEEDS_SLANG + rom + "wire [3:0] next = rom[count];"))
-    assert judgement.verdict == "PASS", judgement.feedback
-    assert judgement.gate("synth").lowered
+def test_logic_too_large_to_build_is_a_timeout():
+    cube = "wire [4095:0] a = {1024{count}}, b = a * a * a;\nwire [3:0] next = b[4095:4092];"
+    judgement = judged(through(cube), "synth", limits=Limits(cpu_seconds=1))
+    assert (judgement.verdict, judgement.label) == ("SYNTH_FAIL", "timeout")
+    assert judgement.feedback.startswith("Yosys needs more than 1 s of CPU time. Look for")

@@ -36,7 +36,7 @@ def keep_simulation(job: Job, gate: str, verilog: str) -> None:
         from tecpatl.gates.imported.testbench import keep_imported
 
         return keep_imported(task, verilog, folder, job.limits)
-    for file in [*task.folder.glob("*.py"), task.folder / "task.json"]:
+    for file in [*task.folder.glob("[!.]*.py"), task.folder / "task.json"]:
         shutil.copyfile(file, folder / file.name)
     (folder / "design.v").write_text(icarus.TIMESCALE + verilog, "utf-8")
     (folder / "waves.v").write_text(render("tecpatl.gates", "waves.v.j2", top=task.module))

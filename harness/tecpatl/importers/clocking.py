@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tecpatl.gates.circuit import Bit, Circuit
+from tecpatl.gates.yosys import Elaborated
 from tecpatl.tasks.task import Reset
 
 _RESET_NAME = re.compile(r"(?<!p)reset|(?<!fi)(?<![bw][uo])rst", re.I)  # not preset, first, burst
@@ -20,10 +21,11 @@ class Clocking:
     """Why there is no clock to prove anything by, though there is state."""
 
 
-def find_clocking(circuit: Circuit, inputs: Mapping[str, int], source: str) -> Clocking:
+def find_clocking(design: Elaborated, inputs: Mapping[str, int], source: str) -> Clocking:
     """`source` has no comments."""
+    circuit = design.circuit
     storage = [cell for cell in circuit.cells if cell.is_storage]
-    if not storage:
+    if not storage and not design.has_latch:
         return Clocking()
     bits = [name for name, width in inputs.items() if width == 1]
     pins = {_origin(circuit, bit) for c in storage for bit in c.data["connections"].get("CLK", ())}
@@ -49,5 +51,4 @@ def _active_level(reset: str, source: str) -> int:
     if edge := re.search(rf"\b(pos|neg)edge\s+{reset}\b", source):
         return int(edge[1] == "pos")
     low = rf"[!~]\s*{reset}\b|\b{reset}\s*==\s*(1'[bdh])?0\b"
-    test = re.search(rf"\bif\s*\(\s*(?:({low})|{reset}\b)", source)
-    return int(not (test[1] if test else reset.lower().endswith("n")))
+    return int(not (reset.lower().endswith("n") or re.search(rf"\bif\s*\(\s*({low})\s*\)", source)))

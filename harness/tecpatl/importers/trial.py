@@ -17,6 +17,7 @@ from tecpatl.gates.job import Job
 from tecpatl.gates.judge import judge
 from tecpatl.gates.result import GateResult, Status
 from tecpatl.gates.sim import compile_rtl
+from tecpatl.gates.simulator.testbench import run_testbench
 from tecpatl.gates.slang.client import parse
 from tecpatl.gates.yosys import Elaborated, Refusal, elaborate
 from tecpatl.importers.clocking import Clocking, find_clocking
@@ -115,7 +116,7 @@ def _clocking(draft: Draft, design: Elaborated | Refusal, inputs: dict[str, int]
     if isinstance(design, Refusal):
         return Clocking(initial_values=False)
     source = parse(draft.reference, draft.module, _LIMITS).for_synthesis
-    return find_clocking(design.circuit, inputs, source)
+    return find_clocking(design, inputs, source)
 
 
 def _record_reference(task: Task) -> int:
@@ -166,12 +167,20 @@ def _why(result: GateResult) -> str:
 
 def _weakness(task: Task, start: str) -> str | None:
     for what, source in _idle_designs(task, start):
-        if judge(task, source, gates=["sim"]).suite_verdict != "pass":
+        if not _suite_passes(Job(task, source, FULL, _LIMITS)):
             continue
         ours = judge(task, source)
         if ours.gate("formal").status != Status.PASS or source == start:  # some specs ask for one
             return f"its testbench passes {what} (our verdict: {ours.verdict})"
     return None if task.reference else "it has no reference, so nothing shows that it can be passed"
+
+
+def _suite_passes(job: Job) -> bool:
+    """The sim gate's steps, without the further runs that would explain a failure."""
+    with scratch_folder() as folder:
+        if lint.check(job).label or isinstance(compile_rtl(job, folder), str):
+            return False
+        return bool(run_testbench(job.task, folder, _LIMITS, stop_at_failure=True).suite_passed)
 
 
 def _idle_designs(task: Task, start: str) -> Iterator[tuple[str, str]]:

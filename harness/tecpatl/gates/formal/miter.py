@@ -91,6 +91,7 @@ def build(job: Job, design: Elaborated, contract: Contract) -> Miter | Refusal:
     task, reference = job.task, elaborate_reference(job)
     # An AIGER file has no clocks: it would make a falling edge, or a gated clock, a rising edge.
     any_clock = not all(side.circuit.is_synchronous(task.clock) for side in (design, reference))
+    any_clock |= task.imported is not None and (design.has_latch or reference.has_latch)
     phased = any_clock and task.clock is not None
     files = {
         "design.il": design.rtlil,

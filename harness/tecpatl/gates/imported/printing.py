@@ -26,7 +26,8 @@ _SHOWN_LINES = 4
 _LINE_WIDTH = 200
 # The simulator's own remarks: where it ended, and a `unique case` that nothing matched.
 _REMARKS = re.compile(
-    r"^(\S+:\d+: \$(finish|stop) called at .*|WARNING: (design|reference)\.s?v:.*(\n +Time: .*)?)\n",
+    r"^(\S+:\d+: \$(finish|stop) called at .*"
+    r"|WARNING: (design|reference)\.s?v:.*(\n +Time: .*)?)\n",
     re.M,
 )
 

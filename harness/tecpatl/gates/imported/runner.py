@@ -54,7 +54,8 @@ def run_pytest(
     task: Task, verilog: str, limits: Limits, *, stop_at_failure: bool = False, bare: bool = False
 ) -> Session:
     """`bare` sets no parameters, for a design that has none."""
-    assert task.imported is not None and isinstance(bench := task.imported.bench, RunnerBench)
+    assert task.imported is not None and isinstance(task.imported.bench, RunnerBench)
+    bench = task.imported.bench
     with scratch_folder() as folder:
 
         def mounted(text: str) -> str:

@@ -46,8 +46,9 @@ def build(self: Runner, *args: Any, **options: Any) -> None:
         options["parameters"] = {}
     _case["parameters"] |= bool(options.get("parameters"))
     log = Path("tecpatl_build.log").resolve()
+    options.update(log_file=log)
     try:
-        _build(self, *args, **options | {"log_file": log})
+        _build(self, *args, **options)
     except BaseException:
         said = log.read_text(errors="replace").strip() if log.exists() else ""
         _case["problem"] = f"it cannot build the design: {said.splitlines()[0]}" if said else None
@@ -57,8 +58,9 @@ def build(self: Runner, *args: Any, **options: Any) -> None:
 def test(self: Runner, *args: Any, **options: Any) -> Path:
     results = Path("tecpatl_results.xml").resolve()
     results.unlink(missing_ok=True)
+    options.update(results_xml=str(results), log_file=None)
     try:
-        return _test(self, *args, **options | {"results_xml": str(results), "log_file": None})
+        return _test(self, *args, **options)
     finally:
         if not results.exists():
             _case["problem"] = "the simulation left no results"

@@ -1,0 +1,47 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from tecpatl.cli import cli
+from tecpatl.tasks.suite import load_task
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def tecpatl(*words):
+    return CliRunner().invoke(cli, words)
+
+
+@pytest.mark.parametrize("depth", [["--quick"], pytest.param([], marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize(
+    ("words", "module"), [(["tally"], "tally"), (["tt_tally", "--tapeout"], "tt_um_tally")]
+)
+def test_a_new_task_validates(words, module, depth):
+    made = json.loads(tecpatl("new", *words, "--json").stdout)
+    assert sorted(made["files"]) == sorted(p.as_posix() for p in Path().rglob("*.*"))
+    task = load_task(words[0])
+    assert (task.module, task.tapeout is not None) == (module, "--tapeout" in words)
+    result = tecpatl("validate", words[0], *depth)
+    assert result.exit_code == 0, result.output
+
+
+@pytest.mark.parametrize(
+    ("name", "problem"),
+    [
+        ("../up", "cannot name a task"),
+        ("4bit", "cannot name a task"),
+        ("priority", "reserved word"),
+        ("counter_4bit", "The bundled suite has a task"),
+        ("taken", "mutants/taken exists"),
+    ],
+)
+def test_a_name_that_will_not_do_writes_nothing(name, problem):
+    Path("mutants/taken").mkdir(parents=True)
+    result = tecpatl("new", name)
+    assert (result.exit_code, Path("tasks").exists()) == (2, False)
+    assert problem in result.stderr

@@ -1,0 +1,83 @@
+import pytest
+from small_suites import COCOTB_TEST, DOUBLER, RUNNER, cvdp_row, imported, write_cvdp
+
+from tecpatl.errors import InputError
+from tecpatl.gates.judge import judge
+from tecpatl.importers import cvdp
+from tecpatl.importers.suite import import_suite
+from tecpatl.mutation.strength import measure
+
+NAME = "doubler_1"
+
+
+def made(root, **row):
+    return imported("cvdp", write_cvdp(root, cvdp_row(**row)), root / "tasks", NAME)
+
+
+def test_with_a_solution_the_proof_finds_what_the_harness_never_tries(tmp_path):
+    report, task = made(tmp_path)
+    assert (report.status, report.skipped, task.difficulty) == ("usable", {}, "easy")
+    judgement = judge(task, DOUBLER.replace("2 * a", "2 * a[2:0]"), gates=["sim", "formal"])
+    assert (judgement.suite_verdict, judgement.verdict) == ("pass", "FORMAL_FAIL")
+    assert [test.name for test in judgement.gate("sim").tests] == ["test_all/doubles"]
+
+
+def test_without_one_the_harness_alone_judges_and_is_seeded(tmp_path):
+    report, task = made(tmp_path, solution="")
+    assert (report.status, [*report.skipped]) == ("weak", ["synth", "netlist", "formal"])
+    assert judge(task, DOUBLER).verdict == "PASS"
+    first, second = (judge(task, DOUBLER.replace("2 *", "3 *")) for _ in range(2))
+    assert (first.verdict, first.feedback) == ("SIM_FAIL", second.feedback)
+    assert "wrong for" in first.feedback
+    assert "a + a" not in first.feedback
+    with pytest.raises(InputError, match="no reference to mutate"):
+        measure(task)
+
+
+def test_a_harness_that_cannot_load_is_broken_and_no_fault_of_a_model(tmp_path):
+    test = {"src/test_doubler.py": f"import absent_library\n{COCOTB_TEST}"}
+    report, _ = made(tmp_path, solution="", **test)
+    assert report.status == "broken"
+    assert report.reason.endswith("No module named 'absent_library'")
+
+
+def test_a_runner_that_passes_without_running_a_test_is_no_evidence(tmp_path):
+    report, _ = made(tmp_path, **{"src/test_runner.py": RUNNER.replace("runner.test", "dict")})
+    assert (report.status, report.reason.endswith("no test ran")) == ("broken", True)
+
+
+def test_rows_that_are_no_task_say_why_and_write_nothing(tmp_path):
+    rows = [
+        cvdp_row("question", category="cid010"),
+        {"id": "agent", "categories": ["cid003"], "prompt": "", "harness": {"Dockerfile": ""}},
+        cvdp_row("licensed", **{"src/.env": "SIM = xcelium"}),
+        cvdp_row("stray", **{"src/../../stray.py": ""}),
+    ]
+    reports = import_suite("cvdp", write_cvdp(tmp_path, *rows), tmp_path / "tasks")
+    assert [report.status for report in reports] == [*["left_out"] * 3, "broken"]
+    assert reports[3].reason == "'src/../../stray.py' is not a plain relative path"
+    assert [path.name for path in (tmp_path / "tasks").iterdir()] == [".gitignore"]
+
+
+def test_the_files_of_the_context_are_in_the_spec(tmp_path):
+    old = DOUBLER.replace("2 *", "")
+    row = cvdp_row(category="cid016", given={"rtl/doubler.sv": old, "docs/notes.md": "A hint."})
+    draft = cvdp.problems(write_cvdp(tmp_path, row))[NAME]()
+    assert (draft.start, draft.reference) == (old, DOUBLER)
+    assert old in draft.spec
+    assert "A hint." in draft.spec
+
+
+@pytest.mark.parametrize(
+    ("rows", "problem"),
+    [
+        ([cvdp_row(), {"id": 7}], "line 2 is no CVDP row"),
+        ([cvdp_row(), cvdp_row()], "line 2 repeats the id"),
+        ([cvdp_row("../up")], "has a name that no task's folder can have"),
+        ([], "lists no problem"),
+    ],
+)
+def test_a_wrong_file_is_refused_before_anything_is_written(tmp_path, rows, problem):
+    with pytest.raises(InputError, match=problem):
+        import_suite("cvdp", write_cvdp(tmp_path, *rows), tmp_path / "tasks")
+    assert not (tmp_path / "tasks").exists()

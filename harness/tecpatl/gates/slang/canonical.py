@@ -69,7 +69,7 @@ def _wakers(root: Any) -> dict[Any, str]:
     after: defaultdict[Any, str] = defaultdict(str)
     headers = set()
     for block in collect(root, SyntaxKind.AlwaysBlock):
-        control = getattr(block.statement, "timingControl", None)
+        control: Any = getattr(block.statement, "timingControl", None)
         tokens = tokens_of(control) if control else []
         if not tokens or any(token.kind in _EDGES for token in tokens):
             continue

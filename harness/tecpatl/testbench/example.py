@@ -15,22 +15,14 @@ def read_example(spec: str) -> list[dict[str, int | None]]:
     """
     headings: list[str] = []
     rows: list[dict[str, int | None]] = []
-    for line in spec.splitlines():
-        cells = [cell.strip() for cell in line.strip().strip("|").split("|")]
+    for line in map(str.strip, spec.splitlines()):
+        cells = [cell.strip() for cell in line.removeprefix("|").removesuffix("|").split("|")]
         if not headings:
-            headings = cells if line.startswith("|") and cells[0] == "cycle" else []
-        elif not line.startswith("|"):
+            headings = cells if "|" in line and cells[0] == "cycle" else []
+        elif "|" not in line:
             break
-        elif cells[0].strip("-:"):
-            if len(cells) != len(headings):
-                raise ValueError(f"cycle {cells[0]} of the example must have {len(headings)} cells")
-            rows.append(
-                {
-                    heading.split("`")[1]: _value(cell, heading)
-                    for heading, cell in zip(headings, cells, strict=True)
-                    if heading.startswith("`")
-                }
-            )
+        elif rows or line.strip("|-: \t"):  # all but the rule under the headings
+            rows.append(_row(headings, cells))
     if not rows:
         raise ValueError("the spec has no table whose first heading is `cycle`")
     return rows
@@ -48,5 +40,19 @@ async def play_example(tb: Harness, bench: Bench, file: str) -> None:
         tb.expect_before(**{n: v for n, v in row.items() if n not in inputs and v is not None})
 
 
-def _value(cell: str, heading: str) -> int | None:
-    return None if cell == _ANY else int(cell, 2 if heading.endswith("(binary)") else 16)
+def _row(headings: list[str], cells: list[str]) -> dict[str, int | None]:
+    where = f"cycle {cells[0]} of the example"
+    if len(cells) != len(headings):
+        raise ValueError(f"{where} must have {len(headings)} cells")
+    row: dict[str, int | None] = {}
+    for heading, cell in zip(headings, cells, strict=True):
+        if heading.startswith("`"):
+            port = heading.split("`")[1]
+            if port in row:
+                raise ValueError(f"the example has two columns for {port}")
+            base, name = (2, "binary") if heading.endswith("(binary)") else (16, "hexadecimal")
+            try:
+                row[port] = None if cell == _ANY else int(cell, base)
+            except ValueError:
+                raise ValueError(f"{where}: {port} must be {name} or -, not {cell!r}") from None
+    return row

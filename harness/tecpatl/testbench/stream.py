@@ -22,8 +22,9 @@ async def exchange(
     """
     to_send, to_receive = deque(sent), deque(received)
     pattern, cycles, quiet = cycle(ready), 0, 0
+    word: Word = {}
     while to_send or to_receive:
-        word = to_send[0] if to_send else sent[-1]
+        word = to_send[0] if to_send else word
         inputs = {**word, "in_valid": int(bool(to_send)), "out_ready": next(pattern)}
         outputs = tb.model.outputs(Pins(**inputs))
         await tb.cycle(**inputs)

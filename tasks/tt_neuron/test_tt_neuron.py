@@ -1,6 +1,3 @@
-import cocotb
-from cocotb.triggers import Timer
-
 from tecpatl.testbench import Bench, Model, signed
 
 NOTHING, LOAD, MULTIPLY, CLEAR = range(4)
@@ -136,18 +133,6 @@ async def reset_beats_every_command(tb):
 async def saturates(tb):
     await multiply(tb, -128, -128, times=513)
     await read(tb, MAX)
-
-
-@bench.test
-async def samples_at_the_rising_edge(tb):
-    """A cycle holds its inputs past the falling edge, and no output shows when `a` took them."""
-    dut = cocotb.top
-    for command, data in [(LOAD, 20), (MULTIPLY, 5)]:
-        await send(tb, command, data)
-        for pin, value in [(dut.ui_in, 9), (dut.clk, 0), (dut.ui_in, data)]:
-            pin.value = value
-            await Timer(5, "ns")
-    await read(tb, 100)
 
 
 @bench.test

@@ -18,7 +18,7 @@ from tecpatl.gates.slang.client import parse_trusted
 from tecpatl.mutation.mutants import Mutant
 from tecpatl.tasks.task import FULL, Task
 from tecpatl.templating import render
-from tecpatl.testbench.table import Row
+from tecpatl.testbench.table import Row, is_early
 from tecpatl.tools.eda import toolchain
 from tecpatl.tools.limits import Limits
 from tecpatl.tools.parallel import in_parallel
@@ -65,7 +65,8 @@ def _word(task: Task, row: Row) -> str:
         return "".join([*mask, *value])
 
     inputs = "".join(row.inputs[name] for name in driven_inputs(task))
-    return inputs + mask_and_value(row.before) + mask_and_value(row.after)
+    early = "01"[is_early(row.cycle)]
+    return early + inputs + mask_and_value(row.before) + mask_and_value(row.after)
 
 
 def _linted(task: Task, source: str, limits: Limits) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cache
 from typing import Any
 
 from tecpatl.errors import InputError
@@ -106,17 +107,18 @@ def simulate_mutant(
 
 def _try(task: Task, mutant: Mutant, limits: Limits, heard: Mapping[str, str | None]) -> Trial:
     trial = Trial(mutant.name, mutant.kind, mutant.line, Fate.INVALID)
-    killer, reason = heard.get(mutant.name), None
-    if mutant.name not in heard:
+    if killer := heard.get(mutant.name):
+        return replace(trial, fate=Fate.KILLED, killed_by=killer)
+    prove = cache(lambda: formal.check(Job(task, mutant.source, FULL, Limits())))
+    # A test that drives pins itself is not in the recording, so passing that is not surviving.
+    if mutant.name not in heard or prove().status != Status.PASS:
         if (simulation := simulate_mutant(task, mutant.source, limits)) is None:
             return trial
         # An imported testbench is audited by its suite's rule, which can be laxer than ours.
-        caught = simulation.failures and not simulation.suite_passed
-        killer = simulation.failures[0].name if caught else None
-        reason = "it hangs" if simulation.exceeded else None
-    if killer:
-        return replace(trial, fate=Fate.KILLED, killed_by=killer, reason=reason)
-    result = formal.check(Job(task, mutant.source, FULL, Limits()))
+        if simulation.failures and not simulation.suite_passed:
+            killer, reason = simulation.failures[0].name, simulation.exceeded and "it hangs"
+            return replace(trial, fate=Fate.KILLED, killed_by=killer, reason=reason or None)
+    result = prove()
     fate = {Status.PASS: Fate.EQUIVALENT, Status.FAIL: Fate.SURVIVED}.get(result.status)
     return replace(
         trial,

@@ -19,8 +19,8 @@ async def replay(dut: Any) -> None:
     if script["clock"]:
         dut[script["clock"]].value = 0
     await Timer(2, "ns")  # the power-up state is set at 1 ns
-    for inputs in script["cycles"]:
-        await driver.settle(inputs)
+    for number, inputs in enumerate(script["cycles"]):
+        await driver.settle(inputs, early=number in script["early"])
         if script["clock"]:
             await driver.edge()
         rows.append(asdict(driver.last_row))

@@ -10,6 +10,11 @@ Bits = Mapping[str, str]
 """Port name to its bits, most significant first, each one of `01xz`."""
 
 
+def is_early(cycle: int) -> bool:
+    """Whether a testbench changes this cycle's inputs before the clock falls, not after."""
+    return cycle % 2 == 0
+
+
 @dataclass(frozen=True)
 class Row:
     cycle: int

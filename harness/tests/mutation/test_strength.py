@@ -38,6 +38,23 @@ def test_a_weak_testbench_is_shown_its_survivors(tmp_path):
     assert "1 | 3 | 1  <-- expected y = 0" in survivor
 
 
+def test_a_test_that_drives_the_pins_itself_kills_too(tmp_path):
+    by_hand = """
+import cocotb
+from cocotb.triggers import Timer
+
+@bench.test
+async def three(tb):
+    cocotb.top.a.value = 3
+    await Timer(1, "ns")
+    assert cocotb.top.y.value == 0
+"""
+    folder = write_inverter(tmp_path, NEVER_THREE + by_hand, {"reference.v": WITH_A_CORNER})
+    report = json.loads(mutate(folder, "--json").stdout)
+    assert report["survived"] == 0
+    assert "three" in {mutant.get("killed_by") for mutant in report["mutants"]}
+
+
 def test_a_thorough_one_leaves_only_equivalent_mutants(tmp_path):
     result = mutate(write_inverter(tmp_path, files={"reference.v": WITH_A_CORNER}), "--json")
     report = json.loads(result.stdout)

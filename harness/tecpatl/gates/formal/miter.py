@@ -32,6 +32,8 @@ class Witness:
     power_up: tuple[Register, ...]
     cycles: tuple[Mapping[str, int], ...]
     """The inputs of each cycle, starting with reset."""
+    early: tuple[int, ...] = ()
+    """The indices of the cycles whose inputs change before the clock falls."""
 
 
 @dataclass(frozen=True)
@@ -68,15 +70,19 @@ class Miter:
                 masks[match[1]] |= 1 << pin.bit
                 values[match[1]] |= int(steps[0][pin.index]) << pin.bit
         cycles: list[dict[str, int]] = []
+        early: list[int] = []
         for step in steps[:: self.steps_per_cycle]:
             inputs = dict.fromkeys(driven_inputs(self.task), 0)
             for pin in self.pins["input"]:
                 if pin.name.startswith("free_"):
                     inputs[pin.name.removeprefix("free_")] |= int(step[pin.index]) << pin.bit
+                elif pin.name == "early" and step[pin.index] == "1" and cycles:
+                    early.append(len(cycles))
             if (reset := self.task.reset) and len(cycles) < reset.cycles:
                 inputs[reset.port] = reset.active
             cycles.append(inputs)
-        return Witness(tuple(Register(n, masks[n], values[n]) for n in masks), tuple(cycles))
+        power_up = tuple(Register(name, masks[name], values[name]) for name in masks)
+        return Witness(power_up, tuple(cycles), tuple(early))
 
 
 def driven_inputs(task: Task) -> dict[str, int]:
@@ -93,12 +99,14 @@ def build(job: Job, design: Elaborated, contract: Contract) -> Miter | Refusal:
     any_clock = not all(side.circuit.is_synchronous(task.clock) for side in (design, reference))
     any_clock |= task.imported is not None and (design.has_latch or reference.has_latch)
     phased = any_clock and task.clock is not None
+    # Another suite's testbench has its own timing, which a right design may rely on.
+    shape = {"phased": phased, "either_order": phased and task.imported is None}
     files = {
         "design.il": design.rtlil,
         "reference.il": reference.rtlil,
         "oracle.v": oracle(task, contract, "tecpatl_reference"),
         "miter.v": render(
-            "tecpatl.gates", "miter.v.j2", task=task, driven=driven_inputs(task), phased=phased
+            "tecpatl.gates", "miter.v.j2", task=task, driven=driven_inputs(task), **shape
         ),
     }
     start = {"initial_values": task.initial_values, "unknowns": task.imported is not None}

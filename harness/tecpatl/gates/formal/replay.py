@@ -82,7 +82,8 @@ def _play(
 ) -> list[Row] | None:
     task = job.task
     script = {"clock": task.clock, "inputs": task.inputs, "outputs": outputs}
-    (folder / "stimulus.json").write_text(json.dumps(script | {"cycles": witness.cycles}))
+    stimulus = {"cycles": witness.cycles, "early": witness.early}
+    (folder / "stimulus.json").write_text(json.dumps(script | stimulus))
     env = {"COCOTB_TOPLEVEL": top, "COCOTB_TEST_MODULES": "tecpatl.testbench.replay"}
     simulate(folder, job.limits, env)
     rows = folder / "rows.json"

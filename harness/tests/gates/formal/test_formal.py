@@ -243,6 +243,32 @@ class TestNoVacuousProof:
         source = counter(COUNTS.replace("posedge clk", edge))
         assert outcome(judged(source, "formal")) == "refuted"
 
+    @pytest.mark.parametrize(("gate", "verdict"), [("sim", "SIM_FAIL"), ("formal", "FORMAL_FAIL")])
+    def test_inputs_may_change_while_the_clock_is_high(self, gate, verdict):
+        """This is right only if the inputs hold until the falling edge."""
+        source = counter(
+            """
+            reg [3:0] base;
+            reg at_rise, at_fall;
+            always @(posedge clk) base <= rst ? 4'd0 : base + at_rise;
+            always @(posedge clk) at_rise <= en && !rst;
+            always @(negedge clk) at_fall <= en && !rst;
+            assign count = base + (clk ? at_rise : at_fall);
+            """,
+            ports=WIRE_PORTS,
+        )
+        assert judged(source, gate).verdict == verdict
+
+    def test_a_falling_edge_between_registers_is_proven(self):
+        source = counter(
+            """
+            reg [3:0] following;
+            always @(negedge clk) following <= count + 1;
+            always @(posedge clk) if (rst) count <= 0; else if (en) count <= following;
+            """
+        )
+        assert outcome(judged(source, "sim", "formal")) == "proven"
+
     def test_the_same_edge_by_another_route_is_proven(self):
         source = counter("wire late = !clk;\n" + COUNTS.replace("posedge clk", "negedge late"))
         assert outcome(judged(source, "formal")) == "proven"

@@ -53,9 +53,9 @@ def design(tag):
     return f"module top;\n  // {tag}\nendmodule\n"
 
 
-def start_from(source="off_by_one"):
+def start_from(source="off_by_one", label="logic_bug"):
     return Start(
-        source=source, verilog=design(source), verdict="SIM_FAIL", label="logic_bug", feedback="No."
+        source=source, verilog=design(source), verdict="SIM_FAIL", label=label, feedback="No."
     )
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from tecpatl.dataset.records import Attempt, Start
 from tecpatl.dataset.run import Run
-from tecpatl.gates.result import Verdict
+from tecpatl.gates.result import Label, Verdict
 
 NO_VERDICT = (Verdict.ERROR, Verdict.UNDECIDED)
+_SEEN_ONLY_IN_A_BUILD = (Label.TT_TIMING, Label.TT_BUILD)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,7 @@ class Step:
 
     @property
     def passed(self) -> bool:
-        return self.record.verdict == Verdict.PASS
+        return self.decided and self.record.verdict == Verdict.PASS
 
     @property
     def failed(self) -> bool:
@@ -61,8 +62,11 @@ def steps(run: Run) -> list[Step]:
         decided = record.verdict not in NO_VERDICT
         if record.verdict == Verdict.NO_PROGRESS and before:
             decided = before.failed  # it is no fault to repeat a design that may be right
+        passes = record.verdict == Verdict.PASS and number > 0
+        if passes and run.head.start and run.head.start.label in _SEEN_ONLY_IN_A_BUILD:
+            decided = False  # the local gates passed the faulty design too
         found.append(step := Step(number, record, decided, before))
-        if step.passed and number:
+        if passes:
             break
         if record.verilog is not None:
             before = step

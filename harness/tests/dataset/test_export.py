@@ -90,6 +90,13 @@ def test_only_a_proven_failure_makes_a_repair(traces):
     assert "ERROR" not in {row["verdict"] for row in rows("attempts")}
 
 
+@pytest.mark.parametrize(("label", "kept"), [("tt_timing", 0), ("tt_build", 0), ("tt_area", 1)])
+def test_the_local_gates_cannot_confirm_the_repair_of_a_build(traces, label, kept):
+    write_run(traces, "sim pass", origin="build", start=start_from(label=label))
+    counts = tecpatl_json("export")["rows"]
+    assert [sum(counts.get(table, {}).values()) for table in ("repairs", "chat")] == [kept, kept]
+
+
 def test_the_same_design_in_another_layout_is_a_duplicate(traces):
     for verilog in ["module m;\nendmodule", "module  m; endmodule\n", "module n; endmodule"]:
         write_run(traces, "pass", origin="mutant", start=start_from(), each={"verilog": verilog})

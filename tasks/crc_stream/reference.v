@@ -16,17 +16,14 @@ module crc_stream (
 
   function automatic [12:0] with_byte(input [12:0] r, input [7:0] bits);
     with_byte = r;
-    repeat (8) begin
+    for (integer i = 0; i < 8; i = i + 1) begin
       with_byte = (with_byte << 1) ^ (with_byte[12] != bits[0] ? POLYNOMIAL : 13'd0);
       bits = bits >> 1;
     end
   endfunction
 
   function automatic [12:0] reversed(input [12:0] r);
-    repeat (13) begin
-      reversed = {reversed, r[0]};
-      r = r >> 1;
-    end
+    for (integer i = 0; i < 13; i = i + 1) reversed[i] = r[12-i];
   endfunction
 
   reg  [12:0] remainder;

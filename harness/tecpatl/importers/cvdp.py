@@ -13,7 +13,7 @@ from tecpatl.tasks.imported import RunnerBench
 from tecpatl.templating import render
 
 DESIGN_CATEGORIES = ("cid002", "cid003", "cid004", "cid007", "cid016")
-_ENV, _RUNNER = "src/.env", "src/test_runner.py"
+_ENV, _RUNNER, _SERVICES = "src/.env", "src/test_runner.py", "docker-compose.yml"
 _PLAIN_PATH = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*")
 
 
@@ -62,6 +62,9 @@ def _read(row: _Row) -> Draft:
     env = _environment(harness[_ENV])
     if env.get("SIM", "icarus") != "icarus":
         raise LeftOut(f"it needs the simulator {env['SIM']}")
+    if others := _scripts(harness.get(_SERVICES, "")) - {_RUNNER}:
+        # A lint or an area check is then the whole task: the given design passes the simulation.
+        raise LeftOut(f"its verdict also needs {min(others)}, which runs on its container's tools")
     if missing := [key for key in ("VERILOG_SOURCES", "TOPLEVEL") if not env.get(key)]:
         raise Broken(f"its {_ENV} does not set {missing[0]}")
 
@@ -103,3 +106,8 @@ def _read(row: _Row) -> Draft:
 def _environment(text: str) -> dict[str, str]:
     pairs = re.findall(r"^[ \t]*(\w+)[ \t]*=(.*)$", text, re.M)
     return {key: value.strip().strip("\"'") for key, value in pairs}
+
+
+def _scripts(compose: str) -> set[str]:
+    """The Python files that the harness's containers are told to run."""
+    return set(re.findall(r"\bsrc/[\w./-]+\.py\b", re.sub(r"(?m)(^|\s)#.*", "", compose)))

@@ -4,6 +4,7 @@ from small_suites import COCOTB_TEST, DOUBLER, RUNNER, cvdp_row, imported, write
 from tecpatl.errors import InputError
 from tecpatl.gates.judge import judge
 from tecpatl.importers import cvdp
+from tecpatl.importers.draft import LeftOut
 from tecpatl.importers.suite import import_suite
 from tecpatl.mutation.strength import measure
 
@@ -57,6 +58,17 @@ def test_rows_that_are_no_task_say_why_and_write_nothing(tmp_path):
     assert [report.status for report in reports] == [*["left_out"] * 3, "broken"]
     assert reports[3].reason == "'src/../../stray.py' is not a plain relative path"
     assert [path.name for path in (tmp_path / "tasks").iterdir()] == [".gitignore"]
+
+
+def test_a_row_is_left_out_if_the_simulation_is_only_half_of_its_verdict(tmp_path):
+    def read(second):
+        services = f"services:\n  a:\n    command: pytest /src/test_runner.py -s\n{second}"
+        row = cvdp_row(category="cid007", **{"docker-compose.yml": services})
+        return cvdp.problems(write_cvdp(tmp_path, row))[NAME]()
+
+    assert read("    # command: pytest /src/area.py\n").reference == DOUBLER
+    with pytest.raises(LeftOut, match=r"also needs src/area\.py"):
+        read("  b:\n    command: pytest /src/area.py\n")
 
 
 def test_the_files_of_the_context_are_in_the_spec(tmp_path):

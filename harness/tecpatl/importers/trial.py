@@ -158,6 +158,8 @@ def _why(result: GateResult) -> str:
     if errors:
         return errors[0].kind
     # The reason is shown with each verdict, so it must not quote the reference's behaviour.
+    if result.proof:
+        return "it is not proven equal to itself"
     if "vacuous" in (result.reason or ""):
         return "an output is never known"
     if "fails the netlist" in (result.reason or ""):

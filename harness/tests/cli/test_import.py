@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from scripts_of_replies import script
-from small_suites import LOGIC, top, write_rtllm, write_verilog_eval
+from small_suites import LOGIC, cvdp_row, top, write_cvdp, write_rtllm, write_verilog_eval
 
 from tecpatl.cli import cli
 from tecpatl.dataset.reader import read_runs
@@ -41,6 +41,15 @@ def test_it_reports_what_is_not_plainly_usable_and_counts_the_rest(first_import)
     assert lines[1] == "1 usable, 0 weak, 1 broken, 0 left out"
     (listed,) = json.loads(tecpatl("tasks", "--tasks", "theirs", "--json").stdout)
     assert (listed["name"], listed["suite"], listed["status"]) == ("swap", "verilog-eval", "usable")
+
+
+def test_gates_that_are_skipped_for_one_reason_share_a_line():
+    rows = write_cvdp(Path(), cvdp_row(solution=""))
+    lines = tecpatl("import", "cvdp", rows, "--into", "new").output.splitlines()
+    assert lines[1:3] == [
+        "  skips synth, netlist, formal: there is no reference",
+        "0 usable, 1 weak, 0 broken, 0 left out",
+    ]
 
 
 def test_judge_shows_both_verdicts():

@@ -20,6 +20,7 @@ def test_with_a_solution_the_proof_finds_what_the_harness_never_tries(tmp_path):
     assert (report.status, report.skipped, task.difficulty) == ("usable", {}, "easy")
     judgement = judge(task, DOUBLER.replace("2 * a", "2 * a[2:0]"), gates=["sim", "formal"])
     assert (judgement.suite_verdict, judgement.verdict) == ("pass", "FORMAL_FAIL")
+    assert "even where the spec is silent" in judgement.feedback
     assert [test.name for test in judgement.gate("sim").tests] == ["test_all/doubles"]
 
 

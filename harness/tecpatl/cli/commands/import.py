@@ -38,7 +38,10 @@ def command(
         say_json({"suite": suite, **counts, "tasks": [*map(asdict, reports)]})
     else:
         for report in reports:
-            notes = [f"{gate} is skipped: {why}" for gate, why in report.skipped.items()]
+            notes = [
+                f"skips {', '.join(g for g in report.skipped if report.skipped[g] == why)}: {why}"
+                for why in dict.fromkeys(report.skipped.values())
+            ]
             notes += [
                 f"lint only warns of {kind}, as the reference has one" for kind in report.waived
             ]

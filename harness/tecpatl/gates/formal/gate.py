@@ -12,6 +12,8 @@ from tecpatl.gates.synth import elaborate_reference, refused
 from tecpatl.gates.yosys import Elaborated, Refusal, elaborate
 from tecpatl.tasks.task import FULL, Contract
 
+_NO_CONTRACT = "On an imported task the suite's reference decides, even where the spec is silent."
+
 
 def check(job: Job) -> GateResult:
     formal = job.task.formal
@@ -60,7 +62,8 @@ def _prove(job: Job, design: Elaborated, level: str) -> GateResult:
         inputs=found.witness.cycles[: table.rows[-1].cycle],
         power_up=power_up if needs_power_up else None,
     )
-    return GateResult("formal", Status.FAIL, Label.LOGIC_BUG, proof=proof)
+    reason = _NO_CONTRACT if job.task.imported else None
+    return GateResult("formal", Status.FAIL, Label.LOGIC_BUG, reason=reason, proof=proof)
 
 
 def _undecided(reason: str, depth: int = 0, open_outputs: tuple[str, ...] = ()) -> GateResult:

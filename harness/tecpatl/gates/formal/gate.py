@@ -62,8 +62,8 @@ def _prove(job: Job, design: Elaborated, level: str) -> GateResult:
         inputs=found.witness.cycles[: table.rows[-1].cycle],
         power_up=power_up if needs_power_up else None,
     )
-    reason = _NO_CONTRACT if job.task.imported else None
-    return GateResult("formal", Status.FAIL, Label.LOGIC_BUG, reason=reason, proof=proof)
+    caveat = _NO_CONTRACT if job.task.imported else None
+    return GateResult("formal", Status.FAIL, Label.LOGIC_BUG, reason=caveat, proof=proof)
 
 
 def _undecided(reason: str, depth: int = 0, open_outputs: tuple[str, ...] = ()) -> GateResult:

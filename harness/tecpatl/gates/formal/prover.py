@@ -1,6 +1,7 @@
 """Decide a miter: simplify it, look for a short counterexample, then take it bit by bit."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from tecpatl.gates.formal.engines import Answer, Engine, ask, simplify
@@ -97,6 +98,13 @@ class _Prover:
         engines = list(PER_BIT)
         left = float(PER_BIT_CPU_SECONDS)
         still_open: dict[int, str] = {}
+        # Bits that rest on the same state are each other's lemmas, and are often easier at once.
+        for group in self._sharing_state(bits):
+            if len(group) > 1 and left > PER_BIT_CPU_SECONDS / 2:
+                if (answer := self.ask(group, TOGETHER)).witness:
+                    return answer, {}
+                left -= answer.cpu_seconds
+                bits = {b: port for b, port in bits.items() if not (answer.proven and b in group)}
         for bit, port in bits.items():
             answer = Answer()
             for engine in () if port in still_open.values() else engines:
@@ -110,3 +118,10 @@ class _Prover:
             if not answer.proven:
                 still_open[bit] = port
         return Answer(proven=not still_open), still_open
+
+    def _sharing_state(self, bits: Iterable[int]) -> list[list[int]]:
+        """Each register has an input for its power-up value, so the inputs identify the state."""
+        groups = defaultdict(list)
+        for bit in bits:
+            groups[frozenset(self.graph.cone([bit])[1])].append(bit)
+        return list(groups.values())

@@ -8,9 +8,9 @@ from typing import Any
 import pytest
 
 from tecpatl.errors import InputError
+from tecpatl.gates.tapeout import liberty
 from tecpatl.harvest.slots import Shard
 from tecpatl.reports.validation import validation_summary
-from tecpatl.gates.tapeout import liberty
 from tecpatl.tasks.suite import folders_in
 from tecpatl.tasks.task import read_task
 from tecpatl.validation.changes import changed_tasks

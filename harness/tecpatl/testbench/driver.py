@@ -95,7 +95,7 @@ class Driver:
                 for name, bits in wrong.items()
             )
             table = CycleTable(tuple(self._rows), mismatches)
-            raise DesignFailure("; ".join(map(str, mismatches)), table)
+            raise DesignFailure(table.summary, table)
 
     def wrap(self, name: str, value: int) -> int:
         """A negative value in two's complement. One that does not fit is the testbench's bug."""

@@ -130,7 +130,7 @@ def _describe(text: str, expected: str, table: CycleTable | None) -> str:
         missing = next((w for line, w in zip_longest(lines, wanted) if w and line != w), None)
         message = f'it never came to print "{missing}"' if missing else "it printed something else"
     if table:
-        differences = "; ".join(map(str, table.mismatches))
+        differences = table.summary
         message += f". The first difference from the reference: {differences}"
     return message
 

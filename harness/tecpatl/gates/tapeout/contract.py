@@ -20,11 +20,13 @@ _PORTS |= {name: ("output", width) for name, width in shuttle.OUTPUTS.items()}
 _CHECKS = {
     "multiple_drivers": (
         r"multiple conflicting drivers for (.+):$",
-        "{} has more than one driver. Set it, even if it is a loop variable, in one place only",
+        "{} has more than one driver. Set it in one place only, and give each always block a "
+        "loop variable of its own",
     ),
     "undriven_wire": (r"Wire (.+) is used but has no driver", "{} is read, but nothing drives it"),
     "combinational_loop": (r"found logic loop in module (.+):$", "{} has a combinational loop"),
 }
+_CONSTANT_CLASH = "Warning: Drivers conflicting with a constant"
 
 
 @dataclass(frozen=True)
@@ -76,9 +78,9 @@ def check(submission: Submission, liberty: Liberty | None, limits: Limits) -> Ch
     ports = module["ports"]
     circuit = Circuit(run.text("structure.json"), top)
     findings += [*_ports(ports, submission.analog), *_undriven(ports, circuit)]
-    flagged = {finding.signal for finding in findings}
+    flagged = {finding.signal for finding in findings if finding.signal}
     severity = "warning" if submission.custom_flow else "error"
-    problems = _flow_checks(run.text("check.log"), top, module["netnames"])
+    problems = _flow_checks(run.text("check.log"), run.text("named.log"), top, module["netnames"])
     findings += [replace(f, severity=severity) for f in problems if f.signal not in flagged]
     if any(cell.is_latch for cell in circuit.cells):
         message = "there is a latch; the flow's linter stops at one that it takes for an accident"
@@ -163,16 +165,27 @@ def _undriven(ports: Mapping[str, Any], circuit: Circuit) -> Iterator[Finding]:
             yield Finding("undriven_output", message, signal=name)
 
 
-def _flow_checks(log: str, top: str, nets: Mapping[str, Any]) -> Iterator[Finding]:
+def _flow_checks(log: str, named_log: str, top: str, nets: Mapping[str, Any]) -> list[Finding]:
     """The flow stops at any warning of Yosys's `check`, except about three-state drivers."""
-    found = {}
-    for warning in re.findall(r"^Warning: .*(?:\n[ \t].*)*", log, re.M):
+    stops = "the flow's synthesis check stops here"
+
+    def known(text: str) -> Iterator[Finding]:
         for kind, (pattern, message) in _CHECKS.items():
-            if "tribuf" not in warning and (match := re.search(pattern, warning, re.M)):
-                name = _plain_name(match[1], top, nets)
-                text = f"the flow's synthesis check stops here: {message.format(name)}"
-                found[kind, name] = Finding(kind, text, signal=name)
-    yield from found.values()
+            for wire in dict.fromkeys(re.findall(pattern, text, re.M)):
+                name = _plain_name(wire, top, nets)
+                yield Finding(kind, f"{stops}: {message.format(name)}", signal=name)
+
+    constants = {name for name, net in nets.items() if {"0", "1", "x"} & {*net["bits"]}}
+    clashes = [
+        f for f in known(named_log) if f.kind == "multiple_drivers" and f.signal in constants
+    ]
+    found: list[Finding] = []
+    for warning in re.findall(r"^Warning: .*(?:\n[ \t].*)*", log, re.M):
+        if "tribuf" not in warning:
+            named = clashes if warning.startswith(_CONSTANT_CLASH) else list(known(warning))
+            words = warning.removeprefix("Warning: ").partition("\n")[0].rstrip(":.")
+            found += named or [Finding("synthesis_check", f"{stops}: {portable(words)}")]
+    return list(dict.fromkeys(found))
 
 
 def _plain_name(name: str, top: str, nets: Mapping[str, Any]) -> str:

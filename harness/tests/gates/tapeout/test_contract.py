@@ -3,13 +3,24 @@ import json
 import pytest
 from tt_designs import PORTS, SMALL_LIBERTY, design, info, kinds, tiers, write_project
 
+from tecpatl.gates.tapeout.contract import _flow_checks
 from tecpatl.gates.tapeout.project import check_files
 
 CELL = design("sky130_fd_sc_hd__and2_1 g[7:0] (.A(ui_in), .B(uio_in), .Y(uo_out));")
 TWO_DRIVERS = design("assign uo_out = ~ui_in; assign uo_out = ~uio_in;")
 SLANG_ONLY = design("assign uo_out = {<<{ui_in}};")
 
+
+def shared_loop(first, second):
+    return design(
+        f"""integer i; reg [7:0] a, b; assign uo_out = b;
+        always @({first}) for (i = 0; i < 8; i = i + 1) a[i] = ui_in[i];
+        always @({second}) for (i = 0; i < 8; i = i + 1) b[i] = a[7 - i];"""
+    )
+
+
 ACCEPTED = {
+    "a loop variable of two combinational blocks": shared_loop("*", "*"),
     "plain": design(),
     "ports in another order and range": design(
         ports="input clk, rst_n, ena, input [0:7] ui_in, input [8:1] uio_in, "
@@ -102,6 +113,32 @@ REJECTED = {
         "part.w is read",
     ),
     "two drivers": (TWO_DRIVERS, "multiple_drivers", "uo_out has more than one driver"),
+    "a register on an output that is tied low": (
+        design("reg [7:0] r; always @(posedge clk) r <= ui_in; assign uo_out = 1, uio_out = r;"),
+        "multiple_drivers",
+        "uio_out has more than one driver",
+    ),
+    "an input that is tied low": (
+        design("assign ena = 0; assign uo_out = ui_in;"),
+        "multiple_drivers",
+        "ena has more than one driver",
+    ),
+    "a loop variable of two clocked blocks": (
+        shared_loop("posedge clk", "posedge clk"),
+        "multiple_drivers",
+        "i has more than one driver",
+    ),
+    "a loop variable of a clocked and a combinational block": (
+        shared_loop("posedge clk", "*"),
+        "multiple_drivers",
+        "i has more than one driver",
+    ),
+    "a clash with a constant in a submodule": (
+        design("part p (.a(ui_in), .y(uo_out));")
+        + "module part (input [7:0] a, output [7:0] y); assign y = 0, y = ~a; endmodule\n",
+        "multiple_drivers",
+        "p.y has more than one driver",
+    ),
     "loop": (design("assign uo_out = ~uo_out & ui_in;"), "combinational_loop", "tt_um_x has a"),
     "syntax": (design("assign uo_out = ;"), "unreadable", "syntax error"),
     "implicit net": (design("assign w = ena; assign uo_out = w;"), "unreadable", "implicitly"),
@@ -121,6 +158,12 @@ def test_rejects(checked, source, kind, words):
 def test_a_comment_that_names_the_top_module_is_a_second_match(checked):
     result = checked("// The module tt_um_x copies its inputs.\n" + design())
     assert [(f.kind, f.line) for f in result.findings] == [("top_repeated", 1), ("top_repeated", 2)]
+
+
+def test_any_other_warning_of_the_check_stops_the_flow_too():
+    (finding,) = _flow_checks("Warning: Something new:\n    a detail\n", "", "tt_um_x", {})
+    assert (finding.kind, finding.severity) == ("synthesis_check", "error")
+    assert finding.message.endswith(": Something new")
 
 
 def test_a_latch_only_warns(checked):

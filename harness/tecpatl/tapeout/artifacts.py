@@ -20,6 +20,7 @@ _PLACES = {
     "netlist.v": ("tt_submission/*.v", "final/pnl/*.v"),
     "render.png": ("gds_render.png",),
     "error.log": ("error.log",),
+    "lint.log": ("*-verilator-lint/verilator-lint.log",),
     # The RTL test writes a results.xml too, which says nothing of the build.
     "gate-level.xml": ("gatelevel_test_results*/results.xml",),
     "precheck.xml": ("results.xml",),

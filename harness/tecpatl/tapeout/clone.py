@@ -37,9 +37,14 @@ class Clone:
         return self._git("ls-remote", "--", self._url, f"refs/heads/{branch}")[:40] or None
 
     def check_out(self, branch: str) -> str:
-        self._git("fetch", "--depth=1", "--", self._url, f"refs/heads/{branch}")
+        self._git("fetch", "--", self._url, f"refs/heads/{branch}")
         self._git("checkout", "--force", "--detach", "FETCH_HEAD")
         return self._git("rev-parse", "HEAD")
+
+    def changed_since_creation(self) -> list[str]:
+        """A repository made from a template begins with one commit, which holds the template."""
+        first = self._git("rev-list", "--max-parents=0", "HEAD").split()[-1]
+        return self._git("diff", "--name-only", "--no-renames", "-z", first, "HEAD").split("\0")
 
     def commit(self, message: str) -> str:
         """Commit every change, if there is one. Returns the commit that is then checked out."""

@@ -145,6 +145,7 @@ def connect(tell: Callable[[str], None], variable: str = TOKEN) -> Iterator[GitH
 
 def full_name(github: GitHub, repository: str) -> str:
     """`OWNER/NAME`. A bare name is under the token's own account."""
+    repository = repository.removesuffix(".git")  # no name on GitHub ends so
     if not re.fullmatch(r"([\w-]+/)?(?!\.+$)[\w.-]+", repository, re.ASCII):
         raise InputError(f"{repository!r} is not a repository's name. Write OWNER/NAME, or NAME.")
     return repository if "/" in repository else f"{github.get('/user')['login']}/{repository}"

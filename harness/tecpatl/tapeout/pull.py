@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,9 @@ from tecpatl.dataset.records import Build
 from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates.result import Label, Verdict
 from tecpatl.tapeout import artifacts, record
-from tecpatl.tapeout.github import GitHub
+from tecpatl.tapeout.github import GitHub, Refused
 from tecpatl.tapeout.push import WORKFLOW
-from tecpatl.tapeout.pushes import Push, read_pushes
+from tecpatl.tapeout.pushes import Push, note_path, read_pushes
 from tecpatl.tapeout.reports import plain
 from tecpatl.tapeout.verdict import JOBS, SUCCESS, UNKNOWN
 from tecpatl.tools.process import scratch_folder
@@ -101,7 +102,15 @@ def pull(
 def _find_run(github: GitHub, push: Push) -> _Run | None:
     """By commit, since the repository's creation starts a run too, and that one always fails."""
     actions = f"/repos/{push.repository}/actions"
-    found = github.every(f"{actions}/runs", "workflow_runs", head_sha=push.commit)
+    try:
+        found = list(github.every(f"{actions}/runs", "workflow_runs", head_sha=push.commit))
+    except Refused as refusal:
+        if refusal.status != HTTPStatus.NOT_FOUND:
+            raise
+        note = note_path(Path(), push).as_posix()
+        raise HarnessError(
+            f"{refusal}\nIf the repository is gone, delete {note} from the traces."
+        ) from refusal
     runs = [
         run
         for run in found

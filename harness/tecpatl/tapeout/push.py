@@ -91,7 +91,7 @@ def push(
         branch = _wait_for_content(github, clone, repository, fresh=found is None)
         for _ in range(TRIES):
             base = clone.check_out(branch)
-            manifest = _lay_over(folder, project, repository, replace)
+            manifest = _lay_over(clone, project, repository, replace)
             design = manifest.design
             commit = clone.commit(f"Build {design.task}\n\nThe design is {provenance(design)}.")
             try:
@@ -146,7 +146,8 @@ def _wait_for_content(github: GitHub, clone: Clone, repository: str, *, fresh: b
     )
 
 
-def _lay_over(folder: Path, project: Project, repository: str, replace: bool) -> Manifest:
+def _lay_over(clone: Clone, project: Project, repository: str, replace: bool) -> Manifest:
+    folder = clone.folder
     workflow = folder / ".github" / "workflows" / WORKFLOW
     if not (
         workflow.is_file() and (folder / _CONFIG).is_file() and "sky130" in read_text(workflow)
@@ -155,7 +156,7 @@ def _lay_over(folder: Path, project: Project, repository: str, replace: bool) ->
             f"{repository} was not made from Tiny Tapeout's SKY130 template. "
             "Name one that was, or a new one."
         )
-    if not replace and (theirs := _their_work(folder, project)):
+    if not replace and (theirs := _their_work(clone, project)):
         raise InputError(
             f"{repository} holds {theirs}, which this push would replace.\n"
             "Name another repository, or give --replace: the old files stay in its history."
@@ -164,7 +165,8 @@ def _lay_over(folder: Path, project: Project, repository: str, replace: bool) ->
     return write_project(folder, project.manifest, project.files)
 
 
-def _their_work(folder: Path, project: Project) -> str | None:
+def _their_work(clone: Clone, project: Project) -> str | None:
+    folder = clone.folder
     if earlier := read_manifest(folder):
         edited = edited_files(folder, earlier, project.files)
         if edited:
@@ -176,7 +178,11 @@ def _their_work(folder: Path, project: Project) -> str | None:
         untouched = not info["title"] and info["top_module"] == "tt_um_example"
     except (InputError, yaml.YAMLError, KeyError, TypeError):
         untouched = False
-    return None if untouched else "a project that Tecpatl did not push"
+    if not untouched:
+        return "a project that Tecpatl did not push"
+    changed = project.files.keys() & clone.changed_since_creation()
+    edited = sorted(name for name in changed if (folder / name).exists())
+    return f"edits to {', '.join(edited)}" if edited else None
 
 
 def _set_flow(config: Path, manifest: Manifest) -> None:

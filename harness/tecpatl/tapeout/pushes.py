@@ -20,8 +20,12 @@ class Push(Struct, frozen=True, kw_only=True):
         return f"{self.repository}@{self.commit[:12]}"
 
 
+def note_path(traces: Path, push: Push) -> Path:
+    return traces / push.project.design.task / "pushes" / f"{push.commit[:12]}.json"
+
+
 def write_push(traces: Path, push: Push) -> Path:
-    path = traces / push.project.design.task / "pushes" / f"{push.commit[:12]}.json"
+    path = note_path(traces, push)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_suffix(".part")
     draft.write_text(to_json(push), "utf-8")

@@ -18,7 +18,7 @@ from tecpatl.errors import InputError
 from tecpatl.gates.result import Verdict
 from tecpatl.tapeout.metrics import Metrics, read_metrics
 from tecpatl.tapeout.project import Manifest
-from tecpatl.tapeout.reports import failing_paths, read_checks, read_report
+from tecpatl.tapeout.reports import failing_paths, lint_errors, read_checks, read_report
 from tecpatl.tapeout.verdict import JOBS, conclude
 from tecpatl.tasks.files import read_text
 
@@ -91,7 +91,8 @@ def describe(
         files=checksums(files),
     )
     logs = {job: read_report(files.get(f"{job}.log")) for job in JOBS}
-    return conclude(build, read_report(files.get("error.log")), logs)
+    errors = [read_report(files.get("error.log")), *lint_errors(read_report(files.get("lint.log")))]
+    return conclude(build, "\n".join(errors), logs)
 
 
 def checksums(files: Files) -> dict[str, KeptFile]:

@@ -57,6 +57,11 @@ def read_checks(path: Path) -> Checks:
     return Checks(passed=passed, skipped=skipped, failed=failed)
 
 
+def lint_errors(lint_log: str) -> list[str]:
+    """The first line of each of Verilator's errors. The flow's error.log only counts them."""
+    return re.findall(r"^%(Error(?!: Exiting due).*)", lint_log, re.MULTILINE)
+
+
 def failed_step(job_log: str) -> list[str]:
     """The output of a job's first failed step, without GitHub's time stamps and marks."""
     text = re.sub(r"^\d{4}-\d\d-\d\dT[\d:.]+Z ?", "", job_log, flags=re.MULTILINE)

@@ -13,6 +13,12 @@ from tecpatl.dataset.builds import kept_folder, read_builds
 PULL = ("tt", "pull", "tt_wrapper")
 STOPPED = {"gds": "failure", "precheck": "skipped", "gl_test": "skipped"}
 TRACES = Path("traces")
+LINT_LOG = """\
+%Warning-UNUSEDSIGNAL: /home/runner/work/chip/src/project.v:2:9: Signal is not used: 'ena'
+%Error-LATCH: /home/runner/work/chip/src/project.v:9:3: Latch inferred for signal 'q'
+    9 |   a line of source
+%Error: Exiting due to 1 error(s)
+"""
 
 
 def builds():
@@ -84,10 +90,15 @@ def test_a_green_build_that_misses_the_slow_corner_says_so(tecpatl, github, push
         ),
         (
             STOPPED,
-            {"GDS_logs": {f"{RUN}/error.log": "2 Lint errors found.\n"}},
+            {
+                "GDS_logs": {
+                    f"{RUN}/error.log": "1 Lint errors found.\n",
+                    f"{RUN}/01-verilator-lint/verilator-lint.log": LINT_LOG,
+                }
+            },
             "",
             "tt_build",
-            "2 Lint errors",
+            "1 Lint errors found.\nError-LATCH: project.v:9:3: Latch inferred for signal 'q'",
         ),
         (
             STOPPED,
@@ -188,6 +199,7 @@ def test_the_schedule_collects_what_is_finished_whatever_else_is_wrong(tecpatl, 
     running = github.run(pushed("4" * 40), green(), {"gds": None})
     gone, never, failed, waiting = tecpatl("tt", "pull", "--json", status=3)
     assert "GitHub answered 404" in gone["error"]
+    assert f"delete tt_wrapper/pushes/{'1' * 12}.json" in gone["error"]
     assert "No gds run started within a day" in never["build"]["reason"]
     assert (failed["build"]["verdict"], waiting["build"]) == ("TT_FAIL", None)
 

@@ -75,6 +75,23 @@ def test_another_kind_of_repository_is_left_alone(tecpatl, github, project, file
     assert github.history(CHIP) == ["Theirs"]
 
 
+@pytest.mark.parametrize("name", ["src/project.v", "src/counter_4bit.v", "README.md"])
+def test_work_begun_before_the_datasheet_is_left_alone(tecpatl, github, project, name):
+    github.create(CHIP)
+    github.commit(CHIP, {name: "// Mine.", "notes.txt": "Not in the way."})
+    assert f"holds edits to {name}, which" in tecpatl(*PUSH, status=2)
+    assert github.show(CHIP, name) == "// Mine."
+
+
+def test_a_name_may_end_as_a_clone_address_does(tecpatl, github, project):
+    pushed = tecpatl("tt", "push", "tt_wrapper", "--repository", f"{CHIP}.git", "--json")
+    assert pushed["repository"] == CHIP
+
+
+def test_a_missing_folder_is_named_as_it_was_given(tecpatl, github):
+    assert "no out/lost/src" in tecpatl("tt", "push", "out/lost", "--repository", CHIP, status=2)
+
+
 def test_a_commit_that_lands_meanwhile_is_kept(tecpatl, github, project):
     github.create(CHIP)
     github.mishaps.append(("POST .*receive-pack", lambda: github.commit(CHIP, {"late.txt": "1"})))

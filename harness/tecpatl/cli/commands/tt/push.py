@@ -43,7 +43,8 @@ def command(
     from tecpatl.tapeout.push import check_token, load_project, push
 
     named = Path("tt_projects", project)
-    folder = Path(project) if Path(project).is_dir() and not named.is_dir() else named
+    is_path = Path(project).is_dir() or Path(project).name != project
+    folder = Path(project) if is_path and not named.is_dir() else named
     loaded = None if check else load_project(folder)
     with connect(tell) as github:
         repository = full_name(github, repository)

@@ -104,7 +104,9 @@ jobs:
           GITHUB_TOKEN: ${{ github.token }}
         run: tecpatl publish --message "Note a GDS build of $TASK" traces
 
+      # Even if the note could not be committed, since no schedule would then know of the build.
       - name: Wait for the build, and pull it
+        if: ${{ !cancelled() && steps.push.outcome == 'success' }}
         env:
           TAPEOUT_TOKEN: ${{ secrets.TAPEOUT_TOKEN }}
           GITHUB_TOKEN: ${{ github.token }}

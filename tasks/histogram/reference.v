@@ -39,19 +39,24 @@ module histogram (
   assign ram_raddr = in_bin;
 
   always @(posedge clk) begin
-    valid_1 <= in_valid && !rst;
-    valid_2 <= valid_1 && !revoke && !rst;
-    ram_we <= valid_2 && !rst;
+    if (rst) begin
+      {bin_1, weight_1, clear_1, bin_2, weight_2, clear_2, valid_2, valid_1} <= 0;
+      {waddr_1, wdata_1, we_1, waddr_2, wdata_2, we_2,
+       ram_waddr, ram_wdata, old_count, clipped, ram_we} <= 0;
+    end else begin
+      valid_1 <= in_valid;
+      valid_2 <= valid_1 && !revoke;
+      {bin_1, weight_1, clear_1} <= {in_bin, in_weight, in_clear};
+      {bin_2, weight_2, clear_2} <= {bin_1, weight_1, clear_1};
 
-    {bin_1, weight_1, clear_1} <= {in_bin, in_weight, in_clear};
-    {bin_2, weight_2, clear_2} <= {bin_1, weight_1, clear_1};
+      ram_we <= valid_2;
+      ram_waddr <= bin_2;
+      ram_wdata <= sum[8] ? 8'd255 : sum[7:0];
+      old_count <= count;
+      clipped <= sum[8];
 
-    ram_waddr <= bin_2;
-    ram_wdata <= sum[8] ? 8'd255 : sum[7:0];
-    old_count <= count;
-    clipped <= sum[8];
-
-    {we_1, waddr_1, wdata_1} <= {ram_we, ram_waddr, ram_wdata};
-    {we_2, waddr_2, wdata_2} <= {we_1, waddr_1, wdata_1};
+      {we_1, waddr_1, wdata_1} <= {ram_we, ram_waddr, ram_wdata};
+      {we_2, waddr_2, wdata_2} <= {we_1, waddr_1, wdata_1};
+    end
   end
 endmodule

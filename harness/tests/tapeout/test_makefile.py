@@ -55,6 +55,12 @@ def test_it_passes_on_the_rtl_with_the_helpers_that_it_carries(project, task):
     assert (project / "test" / "tecpatl" / "testbench" / "__pycache__").is_dir()
 
 
+def test_it_carries_the_spec_whose_example_it_plays(tecpatl, here):
+    tecpatl("tt", "emit", "tt_pwm", "--reference")
+    checks = make(here / "tt_projects" / "tt_pwm")
+    assert checks.passed and not checks.failed
+
+
 def test_it_fails_on_wrong_rtl(project, source):
     (project / "src" / "project.v").write_text(source.replace("ui_in[0]", "ui_in[0] & ena"))
     assert "ena_is_ignored" in make(project).failed

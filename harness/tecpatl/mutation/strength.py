@@ -109,7 +109,7 @@ def _try(task: Task, mutant: Mutant, limits: Limits, heard: Mapping[str, str | N
     trial = Trial(mutant.name, mutant.kind, mutant.line, Fate.INVALID)
     if killer := heard.get(mutant.name):
         return replace(trial, fate=Fate.KILLED, killed_by=killer)
-    prove = cache(lambda: formal.check(Job(task, mutant.source, FULL, Limits())))
+    prove = cache(lambda: formal.check_edit(Job(task, mutant.source, FULL, Limits())))
     # A test that drives pins itself is not in the recording, so passing that is not surviving.
     if mutant.name not in heard or prove().status != Status.PASS:
         if (simulation := simulate_mutant(task, mutant.source, limits)) is None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tecpatl.errors import HarnessError
 from tecpatl.gates.formal.miter import Miter, build
-from tecpatl.gates.formal.prover import is_reachable, search
+from tecpatl.gates.formal.prover import Search, is_reachable, search
 from tecpatl.gates.formal.replay import replay
 from tecpatl.gates.job import Job
 from tecpatl.gates.result import GateResult, Label, Proof, Status
@@ -30,6 +30,22 @@ def check(job: Job) -> GateResult:
             return within_spec
         return replace(result, label=Label.ASSUMPTION_MISMATCH)
     return result
+
+
+def check_edit(job: Job) -> GateResult:
+    """Whether an edited reference acts as the reference would. It is `check`, often sooner.
+
+    If both start from one state, any one, even registers with no reset are equal and merge.
+    That says nothing of a design by itself, so the gate never asks it.
+    """
+    design = elaborate(job.unit, job.task.module, job.limits)
+    if not job.task.formal.skip and isinstance(design, Elaborated):
+        contract = job.task.formal.contracts[FULL]
+        if isinstance(miter := build(job, design, contract), Miter):
+            _refuse_vacuity(job, miter, contract, FULL)
+            if search(miter.from_one_state(), job.limits) == Search():
+                return GateResult("formal", Status.PASS, proof=Proof("proven"))
+    return check(job)
 
 
 def _prove(job: Job, design: Elaborated, level: str) -> GateResult:

@@ -4,7 +4,7 @@ A literal is twice a variable's number, plus one for its inverse. Variable 0 is 
 follow, then the latches, which all start at 0, then the gates, each after both of its operands.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -48,6 +48,17 @@ class Graph:
                     delta >>= 7
                 body.append(delta)
         return "\n".join([*lines, ""]).encode() + body
+
+    def substituted(self, standing: Sequence[int]) -> "Graph":
+        """With each use of a variable replaced by its literal in `standing`, never a later one."""
+
+        def new(literal: int) -> int:
+            return standing[literal >> 1] ^ literal % 2
+
+        gates = tuple((new(a), new(b)) for a, b in self.gates)
+        return Graph(
+            self.inputs, tuple(map(new, self.latches)), gates, tuple(map(new, self.outputs))
+        )
 
     def cone(self, outputs: Iterable[int]) -> tuple["Graph", list[int]]:
         """Just what the outputs at these positions depend on, and the inputs that it keeps.

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tecpatl.errors import HarnessError
 from tecpatl.gates.formal.graph import Graph
@@ -14,6 +14,7 @@ from tecpatl.tasks.task import Contract, Task
 from tecpatl.templating import render
 
 _STEPS_PER_PHASED_CYCLE = 3
+_IN_REFERENCE = "oracle.tecpatl_reference."
 # clk2fflogic keeps the value of `dut.NAME` in a flip-flop `$auto$...$\dut.NAME#sampled$N`.
 _REGISTER = re.compile(r"(?:\$auto\$clk2fflogic\S*?\$\\)?dut\.([\w.:\[\]]+)(?:#sampled\$\d+)?")
 
@@ -60,6 +61,20 @@ class Miter:
 
     def cycles_after_reset(self, steps: int) -> int:
         return max(0, steps - self.reset_steps) // self.steps_per_cycle
+
+    def from_one_state(self) -> "Miter":
+        """With each register of the design powered up like the reference's of the same name."""
+        first_values = {(pin.name, pin.bit): pin.index for pin in self.pins["init"]}
+        graph = self.graph
+        standing = list(range(0, 2 * (graph.first_gate + len(graph.gates)), 2))
+        partners: dict[int, int] = {}
+        for (name, bit), index in first_values.items():
+            twin = first_values.get((_IN_REFERENCE + name.removeprefix("dut."), bit))
+            if not name.startswith("dut.") or twin is None:
+                continue
+            if partners.setdefault(twin, index) == index:  # else two registers would start equal
+                standing[1 + index] = 2 * (1 + twin)
+        return replace(self, graph=graph.substituted(standing))
 
     def witness(self, steps: Sequence[str]) -> Witness:
         """Read ABC's counterexample: one string of input bits for each step."""
@@ -110,6 +125,7 @@ def build(job: Job, design: Elaborated, contract: Contract) -> Miter | Refusal:
         ),
     }
     start = {"initial_values": task.initial_values, "unknowns": task.imported is not None}
+    start["monitored"] = bool(task.formal.monitor)
     result = run_script(
         "miter.ys.j2", files, job.limits, top=task.module, any_clock=any_clock, **start
     )

@@ -67,9 +67,10 @@ def _swept(miter: Miter, outputs: Sequence[int], limits: Limits) -> Graph:
     induction = Engine(f"scorr -F {miter.reset_steps + 1} -C 200", 5)
     graph = replace(miter.graph, outputs=tuple(miter.graph.outputs[bit] for bit in outputs))
     graph = simplify(merge_equal_gates(graph), induction, limits)
-    # With its operands' registers merged, a multiplier may now match the other.
-    if any(graph.outputs) and (merged := merge_equal_gates(graph)) != graph:
-        graph = simplify(merged, induction, limits)
+    # With its operands' registers merged, a multiplier or a CRC may now match the other.
+    if any(graph.outputs):
+        induction = Engine(f"scorr -F {miter.reset_steps + 1} -C 2000", 3)
+        graph = simplify(merge_equal_gates(graph), induction, limits)
     return graph
 
 

@@ -5,7 +5,6 @@ match their products. The 65,536 values of two bytes take milliseconds.
 """
 
 from collections import Counter
-from dataclasses import replace
 
 from tecpatl.gates.formal.graph import Graph
 
@@ -29,16 +28,7 @@ def merge_equal_gates(graph: Graph) -> Graph:
         if len(members) << group.bit_count() <= MAX_TABLE_BITS:
             for variable, literal in _first_equals(graph, members, group.bit_count()).items():
                 standing[variable] = min(standing[variable], standing[literal >> 1] ^ literal % 2)
-
-    def merged(literal: int) -> int:
-        return standing[literal >> 1] ^ literal % 2
-
-    return replace(
-        graph,
-        latches=tuple(map(merged, graph.latches)),
-        gates=tuple((merged(a), merged(b)) for a, b in graph.gates),
-        outputs=tuple(map(merged, graph.outputs)),
-    )
+    return graph.substituted(standing)
 
 
 def _supports(graph: Graph) -> list[int]:

@@ -7,9 +7,11 @@ from small_designs import COUNTER, COUNTS, INVERTER, counter, judged, write_inve
 from tecpatl.gates.formal import gate, prover
 from tecpatl.gates.formal.engines import Engine
 from tecpatl.gates.formal.miter import Witness
+from tecpatl.gates.job import Job
 from tecpatl.gates.judge import judge
 from tecpatl.tasks.suite import bundled_tasks
 from tecpatl.tasks.task import read_task
+from tecpatl.tools.limits import Limits
 
 FIFO = read_task(bundled_tasks() / "fifo_8x8")
 WIRE_PORTS = "input clk, input rst, input en, output [3:0] count"
@@ -155,9 +157,13 @@ class TestWhatTheSpecLeavesOpen:
         assert outcome(formal(task, glitch_at(5))) == "proven"
         assert outcome(formal(task, glitch_at(6))) == "refuted"
 
-    def test_a_monitor_gives_a_contract_its_own_state(self, tmp_path):
-        monitor = ["reg was_enabled;", "always @(posedge clk) was_enabled <= en && !rst;"]
-        contract = {"monitor": monitor, "assume": ["rst || !(en && was_enabled)"]}
+    @pytest.mark.parametrize(
+        ("declaration", "state"), [("reg was;", "was"), ("reg was[0:1];", "was[rst]")]
+    )
+    def test_a_monitor_gives_a_contract_its_own_state(self, tmp_path, declaration, state):
+        written = state.replace("rst", "rst && !rst")
+        monitor = [declaration, f"always @(posedge clk) {written} <= en && !rst;"]
+        contract = {"monitor": monitor, "assume": [f"rst || !(en && {state})"]}
         tired = counter(
             """
             reg rest;
@@ -292,6 +298,13 @@ class TestNoVacuousProof:
         assert proof.power_up["secret"].bit_count() == 3
         assert not proof.testbench_hole
         assert "secret" in judgement.feedback
+
+    def test_only_an_edit_is_compared_from_the_references_own_state(self, tmp_path):
+        never_reset = counter("always @(posedge clk) if (en) count <= count + 1;")
+        task = counter_task(tmp_path, never_reset)
+        assert outcome(formal(task, never_reset)) != "proven"
+        assert gate.check_edit(Job(task, never_reset, "full", Limits())).status == "pass"
+        assert gate.check_edit(Job(COUNTER, never_reset, "full", Limits())).status == "fail"
 
     def test_unknown_values_are_not_chosen_to_suit_the_proof(self):
         source = counter(COUNTS.replace("count + 1", "count == 15 ? 4'bxxxx : count + 1"))

@@ -43,7 +43,7 @@ env:
   TECPATL_SWEEP_BUDGET_USD: ${{ inputs.budget_usd }}
   TECPATL_SWEEP_ESCALATE: ${{ inputs.escalate }}
   TECPATL_SWEEP_FROM_MUTANTS: ${{ format('{0}', inputs.from_mutants) == 'true' && 'true' || '' }}
-  TECPATL_SWEEP_REQUIRE_KEYS: ${{ (inputs.models || inputs.escalate) && 'true' || '' }}
+  TECPATL_SWEEP_REQUIRE_KEYS: ${{ inputs.models && 'true' || '' }}
   SHARDS: ${{ inputs.shards || '4' }}
 
 jobs:
@@ -74,6 +74,9 @@ jobs:
         run: |
           tecpatl sweep --dry-run --summary "$GITHUB_STEP_SUMMARY"
           tecpatl sweep --dry-run --shard "1/$SHARDS"
+          if [ -n "$TECPATL_SWEEP_ESCALATE" ]; then
+            tecpatl sweep --dry-run --require-keys --model "$TECPATL_SWEEP_ESCALATE" > /dev/null
+          fi
       - name: Number the shards
         id: matrix
         run: echo "shards=[$(seq -s, "$SHARDS")]" >> "$GITHUB_OUTPUT"

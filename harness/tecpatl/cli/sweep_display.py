@@ -9,6 +9,7 @@ from rich.progress import Progress as Bar
 
 from tecpatl.cli.output import say
 from tecpatl.harvest.forecast import ATTEMPTS, REPLY_TOKENS, Forecast
+from tecpatl.harvest.meter import BUDGET
 from tecpatl.harvest.scheduler import Outcome, Progress
 from tecpatl.harvest.sweep import Sweep
 from tecpatl.harvest.tally import Tally
@@ -83,17 +84,20 @@ def outcome_table(sweep: Sweep, outcome: Outcome) -> Table:
         *_reasons("Stopped", outcome.stopped),
     ]
     if any(row.errors or row.left for row in outcome.tallies):
-        notes.append(["To go on, run it again with ", Name(f"--id {sweep.id}"), "."])
+        more = " and a larger budget" * (BUDGET in outcome.stopped.values())
+        notes.append(["To go on, run it again with ", Name(f"--id {sweep.id}"), f"{more}."])
     return tally_table(f"Results of {_title(sweep)}", outcome.tallies, notes)
 
 
-def tally_table(title: str, tallies: Sequence[Tally], notes: Sequence[str | Sentence]) -> Table:
+def tally_table(
+    title: str, tallies: Sequence[Tally], notes: Sequence[str | Sentence], left: str = "Left"
+) -> Table:
     reasons: list[Sentence] = [
         [Name(t.model), ", last error: ", Name(t.last_error)] for t in tallies if t.last_error
     ]
     return Table(
         title,
-        ["Model", "Origin", "Finished", "Passed", "By repair", "Errors", "Left", "Cost"],
+        ["Model", "Origin", "Finished", "Passed", "By repair", "Errors", left, "Cost"],
         [
             [
                 *(Name(t.model), Name(t.origin), t.finished, t.passed, t.repaired, t.errors),

@@ -1,11 +1,13 @@
 """What a sweep is likely to cost, for `--dry-run`."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
 from tecpatl.agent.prompts import prompt
 from tecpatl.dataset.reader import read_runs
+from tecpatl.errors import InputError
 from tecpatl.harvest.roster import Entrant
 from tecpatl.harvest.slots import Slot, is_finished
 from tecpatl.harvest.sweep import Sweep
@@ -38,6 +40,19 @@ def forecast(sweep: Sweep) -> list[Forecast]:
         _forecast(sweep, entrant, [slot for slot in to_do if slot.model == name], costs[name])
         for name, entrant in sorted(sweep.roster.ready.items())
     ]
+
+
+def require_room(sweep: Sweep, forecasts: Iterable[Forecast]) -> None:
+    """A model that no shard can afford to call would leave a harvest that passes with no runs."""
+    budget, shards = sweep.plan.budget_usd, sweep.shard.count
+    dearest = max(forecasts, key=lambda forecast: forecast.reserved_usd or 0.0)
+    needed = (dearest.reserved_usd or 0.0) * shards
+    if budget is not None and needed > budget:
+        raise InputError(
+            f"The budget is too small for one call to {dearest.model}"
+            f"{f' in each of {shards} shards' * (shards > 1)}.\n"
+            f"Raise it to over ${needed:.2f}, use fewer shards, or lower the model's max_tokens."
+        )
 
 
 def _forecast(sweep: Sweep, entrant: Entrant, slots: list[Slot], costs: list[float]) -> Forecast:

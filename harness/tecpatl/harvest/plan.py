@@ -76,7 +76,7 @@ class Plan(Struct, frozen=True, forbid_unknown_fields=True):
 
 def read_plan(path: Path) -> Plan:
     try:
-        document = yaml.load(read_text(path), _Loader)
+        document = yaml.load(read_text(path).replace("\N{NO-BREAK SPACE}", " "), _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise field_error(path, f"line {line}", f"not valid YAML: {error.problem}") from error

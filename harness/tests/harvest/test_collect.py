@@ -46,6 +46,11 @@ def test_an_unsound_trace_is_refused(project, trace, old, new, words):
     assert {path: path.read_bytes() for path in Path("traces").rglob("*.*")} == before
 
 
+def test_it_does_not_claim_to_know_how_many_runs_are_left(project, trace):
+    words = project.run("collect", "shard", "--id", "one").stdout.split()
+    assert "Interrupted" in words and "Left" not in words
+
+
 def test_other_files_are_refused_and_the_sound_trace_is_still_taken(project, trace):
     Path("shard/README.md").write_text("# Another read-me\n")
     Path("shard/link.jsonl").symlink_to(trace.resolve())

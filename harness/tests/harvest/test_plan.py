@@ -81,6 +81,10 @@ def test_a_fault_is_named_with_its_place(read, old, new, words):
     assert words in str(raised.value) and "sk-pasted" not in str(raised.value)
 
 
+def test_a_plan_pasted_from_a_web_page_is_the_same_plan(read):
+    assert read(PLAN.replace(" ", "\N{NO-BREAK SPACE}")) == read(PLAN)
+
+
 def test_a_mangled_plan_is_read_or_refused_in_one_line(read):
     chance, refused = random.Random(1), 0
     junk = [*":-[]{}&*!?|>\"'\n\t\0#", "!!int ", "!!set ", "!!map ", "2026-13-45", "<<: ", ""]

@@ -252,6 +252,18 @@ def test_a_dry_run_guesses_the_cost_until_the_traces_know_it(project):
     assert "openai/stand-in would stop at once" in warned.stdout
 
 
+def test_a_dry_run_refuses_a_budget_whose_shares_cover_no_call(project):
+    with Provider(project.RIGHT) as provider:
+        plan = project.plan(priced(provider), tasks=["inverter"], samples=4, budget_usd=3)
+    fits, short = (project.run("sweep", plan, "--dry-run", "--shard", s) for s in ("1/3", "1/4"))
+    assert (fits.exit_code, short.exit_code) == (0, 2)
+    assert "in each of 4 shards.\nRaise it to over $4.00" in short.stderr
+    assert (
+        "--id one and a larger budget"
+        in project.run("sweep", plan, "--id=one", "--shard=1/4").stdout
+    )
+
+
 def test_a_providers_words_stay_text_in_the_summary_and_the_terminal(project):
     with Provider(Refusal(401, "<img src=x> \x1b[2J [a](b)")) as provider:
         plan = project.plan(served(provider), tasks=["inverter"])

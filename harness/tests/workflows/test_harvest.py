@@ -159,6 +159,15 @@ def test_by_hand_a_missing_secret_fails_the_planning_and_is_named(fork):
     assert "[harvest/Shard" not in log and fork.history() == ["Fork"]
 
 
+def test_naming_only_a_stronger_model_needs_its_secret_and_no_other(fork):
+    plan = {"models": ["scripted:replies", "openai/gpt-5.4-mini"], "tasks": ["counter_4bit"]}
+    (fork.work / ".github/harvest-plan.yml").write_text(json.dumps(plan))
+    fork.push("Plan")
+    status, log = fork.start(escalate="anthropic/claude-haiku-4-5", shards="1")
+    assert status != 0 and "error: anthropic/claude-haiku-4-5 needs a key" in log, log
+    assert "Plan of sweep" in log and "[harvest/Shard" not in log
+
+
 def test_on_the_schedule_with_no_secret_the_plans_fallback_is_harvested(fork):
     plan = {"models": ["anthropic/claude-haiku-4-5"], "fallback": "scripted:replies"}
     (fork.work / ".github/harvest-plan.yml").write_text(

@@ -43,7 +43,8 @@ def command(
     refused = {str(path): reason for path, reason in collected.refused.items()}
     notes: list[Sentence] = [[f"Added or continued: {count(len(collected.written), 'trace')}."]]
     notes += [["Refused ", Name(path), ": ", Name(reason)] for path, reason in refused.items()]
-    table = tally_table(f"Results of sweep {sweep_id}", tallies, notes)
+    notes += [["Runs that never began have no trace. Each shard's own results count them."]]
+    table = tally_table(f"Results of sweep {sweep_id}", tallies, notes, left="Interrupted")
     if as_json:
         written = [*map(str, collected.written)]
         say_json({"written": written, "refused": refused, "tallies": [*map(asdict, tallies)]})

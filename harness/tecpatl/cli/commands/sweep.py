@@ -105,7 +105,7 @@ def command(
     from dataclasses import asdict
 
     from tecpatl.cli.sweep_display import forecast_table, outcome_table, showing_progress
-    from tecpatl.harvest.forecast import forecast
+    from tecpatl.harvest.forecast import forecast, require_room
     from tecpatl.harvest.plan import amend, read_plan
     from tecpatl.harvest.scheduler import exclusive, run_sweep
     from tecpatl.harvest.slots import Shard, check_sweep_id, new_sweep_id
@@ -143,4 +143,6 @@ def command(
     else:
         say_titled(table)
     add_to_summary(summary, table)
+    if dry_run:
+        require_room(sweep, forecasts)
     raise SystemExit(status)

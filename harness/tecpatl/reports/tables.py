@@ -70,7 +70,7 @@ def all_runs(results: Results, by: str, k: int | None = None) -> Table:
         f"{HEADINGS[by]}s, on all their runs",
         [HEADINGS[by], "Tasks", *_columns(k)],
         [[Name(s.name), s.tasks, *_figures(s, k)] for s in scores],
-        ["These rows cover different problems, so they are no ranking."],
+        ["These rows cover different problems, so they are no ranking.", *_uneven(scores, k)],
     )
 
 
@@ -83,7 +83,10 @@ def tasks(results: Results, k: int | None = None, today: Mapping[str, str] | Non
         "Tasks",
         ["Task", "Version", *_columns(k)],
         [[Name(s.name, task=True), Name(versions[s.name]), *_figures(s, k)] for s in scores],
-        [changed and ["Changed since their latest run: ", *listed(changed), "."]],
+        [
+            changed and ["Changed since their latest run: ", *listed(changed), "."],
+            *_uneven(scores, k),
+        ],
     )
 
 
@@ -119,14 +122,19 @@ def repairs(results: Results) -> Table:
 
 
 def other_origins(results: Results) -> Table:
+    origins = results.other_origins()
     return Table(
         "Runs that began from a rejected design",
         ["Origin", "Model", "Runs", "Verified", "Rate", "Cost per verified"],
         [
             [Name(origin), Name(s.name), s.runs, s.verified, s.pass_after_repair, _unit_cost(s)]
-            for origin, s in results.other_origins()
+            for origin, s in origins
         ],
-        ["These began from a known mutant, another model's design or a build, and are not ranked."],
+        [
+            "These began from a known mutant, another model's design or a build, "
+            "and are not ranked.",
+            *_uneven([score for _, score in origins]),
+        ],
     )
 
 
@@ -197,9 +205,26 @@ def _unit_cost(score: Score) -> str | None:
     return dollars(score.cost_per_verified_usd) if score.verified else None
 
 
+def _uneven(scores: Sequence[Score], k: int = 1) -> list[str]:
+    """Without these, a rate beside its counts can look like a mistake."""
+    notes = []
+    if any(
+        s.pass_after_repair
+        and percent(s.pass_after_repair.value) != percent(round(s.verified / s.runs, 6))
+        for s in scores
+    ):
+        notes.append(
+            "Each model, task and spec level weighs the same however many runs it has, "
+            "so a rate can differ from the plain share of runs."
+        )
+    if any(s.pass_at_k is None for s in scores):
+        notes.append(f"pass@{k} is blank where a model has fewer than {k} runs of some problem.")
+    return notes
+
+
 def _caveats(comparison: Comparison) -> list[str | Sentence]:
     limits = {run.max_attempts for runs in comparison.runs.values() for run in runs}
-    notes: list[str | Sentence] = []
+    notes: list[str | Sentence] = [*_uneven(comparison.scores, comparison.k)]
     if len(limits) > 1:
         notes.append(
             f"Runs were allowed from {min(limits)} to {max(limits)} attempts, "

@@ -33,6 +33,16 @@ def test_the_figures_of_one_model(traces):
     assert "1 small 4 2 25% (5–70) 100% (21–100) 50% (15–85) 1 $1.12" in line
 
 
+@pytest.mark.parametrize("by", ["model", "spec-level"])
+def test_a_table_says_why_a_rate_is_blank_or_is_not_verified_over_runs(traces, by):
+    notes = ["can differ from the plain share of runs", "pass@2 is blank"]
+    for story in ["pass", "pass"]:
+        write_run(traces, story)
+    assert not any(note in tecpatl("stats", "--by", by, "-k", 2).stdout for note in notes)
+    write_run(traces, "sim", task="fifo_8x8")
+    assert all(note in tecpatl("stats", "--by", by, "-k", 2).stdout for note in notes)
+
+
 def test_repair_rates_count_only_failures_that_got_an_answer(traces):
     for story in ["sim pass", "sim formal sim", "lint pass", "sim undecided pass"]:
         write_run(traces, story)

@@ -34,6 +34,12 @@ scripted_option = click.option(
 )
 
 
+def split_names(
+    ctx: click.Context, param: click.Parameter, given: Sequence[str]
+) -> tuple[str, ...]:
+    return tuple(filter(None, (name.strip() for names in given for name in names.split(","))))
+
+
 def selection_options(command: Command) -> Command:
     for flag, meaning in [
         ("--task-hash", "version of a task"),
@@ -41,9 +47,8 @@ def selection_options(command: Command) -> Command:
         ("--model", "model"),
         ("--task", "task"),
     ]:
-        command = click.option(flag, multiple=True, help=f"Only this {meaning}; repeatable.")(
-            command
-        )
+        help = f"Only this {meaning}. For several, use commas or repeat it."
+        command = click.option(flag, multiple=True, callback=split_names, help=help)(command)
     return traces_option(command)
 
 

@@ -43,6 +43,7 @@ def test_a_mutant_is_attempt_0(traces):
     ("options", "verdicts"),
     [
         (["--task", "alu"], ["FORMAL_FAIL"]),
+        (["--task", "alu, alu"], ["FORMAL_FAIL"]),
         (["--model", "small"], ["LINT_FAIL", "SIM_FAIL"]),
         (["--spec-level", "terse"], ["FORMAL_FAIL"]),
         (["--label", "logic_bug"], ["FORMAL_FAIL", "SIM_FAIL"]),

@@ -12,14 +12,10 @@ from tecpatl.cli.model_options import Command, dollar_amount, setting_options
 from tecpatl.cli.output import jobs_option, json_option, say, say_json
 from tecpatl.cli.tables import add_to_summary, say_titled, summary_option
 from tecpatl.cli.task_options import DEFAULT_TRACES, default_traces, tasks_option
-from tecpatl.cli.trace_options import DamageLog
+from tecpatl.cli.trace_options import DamageLog, split_names
 
 _POSITIVE = click.IntRange(min=1)
 _SETTINGS = ("api_base", "temperature", "max_tokens", "reasoning_effort", "timeout", "concurrency")
-
-
-def _names(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(filter(None, (name.strip() for names in given for name in names.split(","))))
 
 
 def _seconds(ctx: click.Context, param: click.Parameter, given: str | None) -> float:
@@ -36,7 +32,7 @@ def _option(*flags: str, env: str, **how: Any) -> Callable[[Command], Command]:
 
 
 def _list_option(*flags: str, env: str, help: str) -> Callable[[Command], Command]:
-    return _option(*flags, env=env, multiple=True, callback=_names, metavar="NAMES", help=help)
+    return _option(*flags, env=env, multiple=True, callback=split_names, metavar="NAMES", help=help)
 
 
 @click.command()

@@ -5,7 +5,13 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from tecpatl.agent.passages import Definition, Passage, passages, without_reasoning
+from tecpatl.agent.passages import (
+    Definition,
+    Passage,
+    passages,
+    without_comments,
+    without_reasoning,
+)
 
 _EMPTY_CONDITIONAL = re.compile(r"^[ \t]*`ifn?def[ \t]+\w+\s*`endif\b.*", re.M)
 
@@ -39,7 +45,7 @@ def extract(reply: str, module: str) -> Extraction:
     unwanted = [d for d in home.definitions if d not in needed and d.kind != "macro"]
     elsewhere = [d for d in every if d in needed and d not in home.definitions]
     elsewhere.sort(key=lambda d: ("macro", "package", "interface", "module").index(d.kind))
-    own = _without(home, _unconditional(home, unwanted))
+    own = _design_in(home, _unconditional(home, unwanted))
     parts = [
         *(d.text for d in elsewhere if d.kind != "module"),
         textwrap.dedent(_EMPTY_CONDITIONAL.sub("", own) if unwanted else own),
@@ -87,6 +93,21 @@ def _unconditional(home: Passage, unwanted: list[Definition]) -> list[Definition
     names = [definition.name for definition in home.definitions]
     branches = re.search(r"`els(?:e|if)\b", _without(home, home.definitions))
     return [d for d in unwanted if not (branches and names.count(d.name) > 1)]
+
+
+def _design_in(home: Passage, dropped: list[Definition]) -> str:
+    """What follows the design goes too, if it is a testbench's trimmings or prose with no fence."""
+    kept = [d for d in home.definitions if d not in dropped]
+    last = max(kept, key=lambda d: (d.kind != "macro", d.start))
+    end, text = last.start + len(last.text), _without(home, dropped)
+    after = [d for d in dropped if d.start >= end]
+    tail = _without(home, after)[end:]
+    if ";" in without_comments(tail) or not (after or home.open_ended):
+        return text
+    text = text.removesuffix(tail)
+    code = without_comments(text)
+    still_open = len(re.findall(r"`ifn?def\b", code)) - code.count("`endif")
+    return text + "\n`endif" * min(still_open, len(re.findall(r"`endif\b", tail)))
 
 
 def _without(passage: Passage, definitions: Iterable[Definition]) -> str:

@@ -11,7 +11,11 @@ _TAGS = "think|thinking|reasoning"
 _REASONING = re.compile(rf"^[ \t]*<({_TAGS})>.*?(?:</\1>|(?P<cut>\Z))", re.M | re.S)
 # Some chat templates write the opening tag themselves, so the reply has only the closing one.
 _REASONING_END = re.compile(rf"^(?:(?!//).)*</(?:{_TAGS})>", re.M)
-_FENCE = re.compile(r"(?:`{3,}|^[ \t]*~{3,})(?:[ \t]*[\w+-]*[ \t]*$|(?:system)?verilog\b)?", re.M)
+# After a fence may come a language, a file name or a title, or else the code itself.
+_INFO = r"(?!.*\b(?:module|package|interface)[ \t])[^\n`;(*]*$|(?:system)?verilog\b"
+_FENCE = re.compile(rf"(?:`{{3,}}|^[ \t]*~{{3,}})(?:{_INFO})?", re.M)
+_QUOTED_BLOCK = re.compile(r"^> *```.*(?:\n>.*)*", re.M)
+_DIFF = re.compile(r"^[ \t]*```diff\n(?:[-+ @].*\n|\n)*?[ \t]*```$", re.M)
 
 _NOT_CODE = r'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"'
 _HEAD = (
@@ -64,7 +68,8 @@ def without_reasoning(reply: str) -> tuple[str, bool]:
 
 
 def passages(answer: str) -> list[Passage]:
-    pieces = _FENCE.split(_comment_fences_hidden(answer))
+    answer = _QUOTED_BLOCK.sub(lambda block: re.sub(r"(?m)^> ?", "", block[0]), answer)
+    pieces = _FENCE.split(_comment_fences_hidden(_DIFF.sub("", answer)))
     found = []
     for index, piece in enumerate(pieces):
         piece = piece.replace("\0", "`")

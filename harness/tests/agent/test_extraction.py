@@ -46,6 +46,19 @@ SAME_DESIGN = {
     "the heading quoted afterwards": f"{fenced(TOP)}\n{fenced('module top(input a, output y);')}",
     "a sketch afterwards": f"{fenced(TOP)}\n{fenced('module top(...); ... endmodule')}",
     "a shell block afterwards": f"{fenced(TOP)}\n{fenced('iverilog top.v', language='sh')}",
+    "a file name on the fence": fenced(TOP, language="verilog:rtl/top.v"),
+    "a title on the fence": fenced(TOP, language='sv title="top.sv"'),
+    "code on the fence's line": f"```verilog {TOP}```",
+    "a block quote": re.sub("(?m)^", "> ", fenced(TOP)),
+    "a diff afterwards": f"{fenced(TOP)}\n{fenced(re.sub('(?m)^', '-', DRAFT), language='diff')}",
+    "prose after no closing fence": f"```verilog\n{TOP}\n\nThis inverts its input.",
+    "a testbench that includes it": fenced(TOP, '`include "top.v"', BENCH),
+    "a testbench between pragmas": fenced(
+        TOP, "// synthesis translate_off", BENCH, "// synthesis translate_on"
+    ),
+    "a testbench under a macro": fenced(
+        TOP, "`ifndef SYNTHESIS\n`timescale 1ns/1ps", BENCH, "`endif"
+    ),
     "CRLF and a BOM": "\ufeff" + fenced(TOP).replace("\n", "\r\n"),
 }
 
@@ -73,6 +86,11 @@ def test_directives_and_macros_come_along():
     code = f"`timescale 1ns/1ps\n`define FLIP(x) (~x)\n{TOP.replace('~a', '`FLIP(a)')}"
     assert design(fenced(code)) == code + "\n"
     assert design(f"Sure.\n{code}\nDone.").split() == code.split()
+
+
+def test_an_include_guard_stays_closed_when_its_testbench_goes():
+    guard = "`ifndef TOP_V\n`define TOP_V"
+    assert design(fenced(guard, TOP, BENCH, "`endif")).split() == f"{guard} {TOP} `endif".split()
 
 
 def test_a_package_from_another_block_comes_first():

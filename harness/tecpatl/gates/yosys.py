@@ -68,7 +68,11 @@ class Refusal:
 
 
 def elaborate(source: str, top: str, limits: Limits) -> Elaborated | Refusal:
-    """Through `read_verilog`, or through `read_slang` where that refuses legal code."""
+    """Through `read_verilog`, or through `read_slang` where that refuses or misreads legal code."""
+    if parse(source, top, limits).misread:
+        lowered = read_design(source, top, limits, lowered=True)
+        if isinstance(lowered, Elaborated):
+            return lowered
     first = read_design(source, top, limits, lowered=False)
     if isinstance(first, Elaborated) or first.exceeded:
         return first

@@ -185,7 +185,8 @@ SYSTEMVERILOG = {
         "assign s = count + 1;\nwire [3:0] next = {s.high, s.low};"
     ),
     "package_and_timeunit": through(
-        "timeunit 1ns; timeprecision 1ps;\nimport p::*;\nnibble_t next;\nassign next = count + ONE;",
+        "timeunit 1ns; timeprecision 1ps;\nimport p::*;\n"
+        "nibble_t next;\nassign next = count + ONE;",
         before="package p; typedef logic [3:0] nibble_t; localparam ONE = 0 + 1; endpackage",
     ),
     "interface": through(
@@ -245,6 +246,17 @@ SYSTEMVERILOG = {
     "packed_array": through(
         "logic [1:0][3:0] both;\nassign both = {4'(count + 1), count};\nwire [3:0] next = both[en];"
     ),
+    "default_arm_first": through(
+        NEXT + "always_comb case (en) default: next = 0; 1: next = count + 1; endcase"
+    ),
+    "cast_to_a_signed_type": through(
+        "wire [3:0] next = int'(count) - int'(5'd16) < 0 ? count + 1 : 0;"
+    ),
+    "cast_to_an_unsigned_type": through(
+        "typedef logic [3:0] u_t;\nwire signed [3:0] s = count;\n"
+        "wire [3:0] next = u_t'(s) >= 0 ? count + 1 : 0;"
+    ),
+    "countones_is_signed": through("wire [3:0] next = $countones(count) - 5 < 0 ? count + 1 : 0;"),
     "bit_functions": through(
         "wire [3:0] next = count + 1 + $countones({en, rst}) - $onehot({en, rst});"
     ),

@@ -39,6 +39,8 @@ class Parsed:
     """For each signal, by its name in the flat design: the lines of all that drives it."""
     instantiated: tuple[str, ...] = ()
     """The modules that have an instance under the top. A nested definition does not count."""
+    misread: bool = False
+    """It has a construct that Yosys's `read_verilog` accepts, and builds wrongly."""
 
 
 Parser = Callable[[str, str, Limits], Parsed]
@@ -83,4 +85,5 @@ def _parsed(report: Mapping[str, Any]) -> Parsed:
         for_synthesis=report["for_synthesis"],
         driving_lines=report["driving_lines"],
         instantiated=tuple(report.get("instantiated", ())),
+        misread=report.get("misread", False),
     )

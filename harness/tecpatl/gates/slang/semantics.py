@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pyslang import ast
+from pyslang.syntax import SyntaxKind
 
 from tecpatl.gates.slang.findings import Findings
 from tecpatl.gates.slang.size import MAX_SIGNAL_BITS, too_large
@@ -50,6 +51,18 @@ def driving_lines(top: Any, found: Findings) -> dict[str, list[int]]:
     for signal, location in drivers:
         lines[signal.hierarchicalPath.partition(".")[2]].append(found.line(location))
     return lines
+
+
+def is_misread(root: Any, top: Any) -> bool:
+    """`read_verilog` ignores the arms after a `default`, and the sign of a cast or a count."""
+    for case in collect(root, SyntaxKind.CaseStatement):
+        if any(item.kind == SyntaxKind.DefaultCaseItem for item in list(case.items)[:-1]):
+            return True
+    for cast in collect(top, Expression.Conversion):
+        if not cast.isImplicit and cast.type.isSigned != cast.operand.type.isSigned:
+            return True
+    calls = collect(top, Expression.Call)
+    return any(call.subroutineName in ("$countones", "$countbits") for call in calls)
 
 
 def _check_references(instance: Any, found: Findings) -> None:

@@ -15,7 +15,7 @@ from tecpatl.gates.slang.canonical import print_design
 from tecpatl.gates.slang.diagnostics import sort_diagnostics
 from tecpatl.gates.slang.findings import Findings
 from tecpatl.gates.slang.screen import screen_directives, screen_syntax
-from tecpatl.gates.slang.semantics import check_design, collect, driving_lines
+from tecpatl.gates.slang.semantics import check_design, collect, driving_lines, is_misread
 from tecpatl.gates.slang.size import MAX_GENERATE_STEPS, MAX_OPERATOR_CHAIN, MAX_TOKENS, too_large
 from tecpatl.tools import forked
 
@@ -76,7 +76,8 @@ def analyse(text: bytes, top_name: str) -> dict[str, Any]:
     texts = print_design(tree.root, tokens, found, old_keywords)
     used = [instance.definition for instance in collect(top, ast.SymbolKind.Instance)]
     names = {d.name for d in used if d.syntax.parent.kind == SyntaxKind.CompilationUnit}
-    return report(found.in_order(), ports, texts) | {"instantiated": sorted(names)}
+    more = {"instantiated": sorted(names), "misread": is_misread(tree.root, top)}
+    return report(found.in_order(), ports, texts) | more
 
 
 def _parse(text: bytes, sources: Any) -> tuple[Any, bool]:

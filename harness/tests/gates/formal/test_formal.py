@@ -48,6 +48,11 @@ def glitch_at(value):
 
 
 class TestOutcomes:
+    def test_a_z_is_free_where_it_is_masked_and_wrong_elsewhere(self):
+        masked = FIFO.reference.replace("= words[rd_ptr]", "= empty ? 8'hzz : words[rd_ptr]")
+        assert outcome(formal(FIFO, masked)) == "proven"
+        assert outcome(formal(COUNTER, glitch_at(20).replace("4'd0", "4'bz"))) == "refuted"
+
     def test_another_encoding_is_proven(self):
         downwards = counter(
             """

@@ -67,7 +67,7 @@ def test_the_example_in_the_prompt_is_no_answer():
 
 def test_the_trace_follows_the_published_schema(repaired):
     schema = json.loads(PUBLISHED.read_text())
-    assert schema == trace_schema(), "run `make schema`"
+    assert schema == json.loads(json.dumps(trace_schema())), "run `make schema`"
     lines = [json.loads(line) for line in repaired.path.read_text().splitlines()]
     assert [line["type"] for line in lines] == ["run_start", *["attempt"] * 4, "run_end"]
     validator = jsonschema.Draft202012Validator(schema)

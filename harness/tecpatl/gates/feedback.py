@@ -36,7 +36,7 @@ def feedback(
         warnings=warnings[: max(0, SHOWN_FINDINGS - len(errors))],
         failures=failures[:SHOWN_TESTS],
         failed=len(failures),
-        promises_cases=bool(re.search(r"\b(unique0?|priority)\s+(case|if)", source)),
+        promises_cases=promises_cases(source),
     )
     return text.strip()
 
@@ -79,3 +79,7 @@ def summary(gate: GateResult) -> str:
     if gate.lowered:
         words.append("lowered through read_slang")
     return "; ".join(filter(None, words))
+
+
+def promises_cases(source: str) -> bool:
+    return bool(re.search(r"\b(unique0?|priority)\s+(case|if)", source))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tecpatl.errors import HarnessError
+from tecpatl.gates.feedback import promises_cases
 from tecpatl.gates.job import Job
 from tecpatl.gates.result import GateResult, Label, Status
 from tecpatl.gates.sim import conclude
@@ -13,7 +14,7 @@ from tecpatl.gates.simulator.testbench import Simulation, run_testbench
 from tecpatl.gates.synth import Netlist, refused, synthesise
 from tecpatl.gates.tapeout.gate import map_design
 from tecpatl.gates.tapeout.mapping import Mapped
-from tecpatl.gates.yosys import Refusal, elaborate
+from tecpatl.gates.yosys import Refusal, elaborate, read_design
 from tecpatl.tools.process import scratch_folder
 
 Build = Callable[[Job], Netlist | Mapped | Refusal]
@@ -22,6 +23,9 @@ Build = Callable[[Job], Netlist | Mapped | Refusal]
 def check(job: Job) -> GateResult:
     """Generic gates show a missing reset. Under a budget, the cells that count must work too."""
     result = _check(job, _build)
+    if result.status == Status.FAIL and _passes_by_the_other_reader(job):
+        reason = "Yosys's two readers of Verilog build different circuits from it."
+        return GateResult("netlist", Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT, reason)
     if result.status == Status.PASS and job.task.needs_liberty:
         result = _check(job, map_design)
         if result.status == Status.PASS:
@@ -51,6 +55,18 @@ def _build(job: Job) -> Netlist | Refusal:
     if isinstance(design, Refusal):
         return design
     return synthesise(design.rtlil, top, job.limits, job.task.initial_values)
+
+
+def _passes_by_the_other_reader(job: Job) -> bool:
+    """`read_verilog` builds some legal code wrongly, which is no fault of the design."""
+    if promises_cases(job.source):  # only `read_verilog` acts on the promise, as other tools do
+        return False
+    top = job.task.module
+    design = read_design(job.unit, top, job.limits, lowered=True)
+    if isinstance(design, Refusal):
+        return False
+    netlist = synthesise(design.rtlil, top, job.limits, job.task.initial_values)
+    return isinstance(netlist, Netlist) and _simulate(job, netlist).passed
 
 
 def _simulate(job: Job, netlist: Netlist | Mapped) -> Simulation:

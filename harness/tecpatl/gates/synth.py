@@ -47,7 +47,9 @@ def check(job: Job) -> GateResult:
 
 
 @lru_cache(maxsize=8)
-def synthesise(rtlil: str, top: str, limits: Limits, initial_values: bool = False) -> Netlist | Refusal:
+def synthesise(
+    rtlil: str, top: str, limits: Limits, initial_values: bool = False
+) -> Netlist | Refusal:
     files = {"elaborated.il": rtlil}
     result = run_script("synth.ys.j2", files, limits, top=top, initial_values=initial_values)
     if result.error:

@@ -1,5 +1,7 @@
 """The netlist gate: the same tests on what was built, with no initial values."""
 
+from dataclasses import replace
+
 import pytest
 from small_designs import (
     COUNTER,
@@ -13,6 +15,7 @@ from small_designs import (
     write_inverter,
 )
 
+from tecpatl.gates import yosys
 from tecpatl.gates.judge import judge
 from tecpatl.tasks.task import read_task
 from tecpatl.tools.limits import Limits
@@ -103,3 +106,12 @@ def test_a_netlist_that_only_runs_too_long_is_not_rejected(tmp_path):
     task = read_task(write_inverter(tmp_path, slow, files={"reference.v": source}))
     judgement = judge(task, source, limits=Limits(cpu_seconds=1))
     assert (judgement.verdict, judgement.gate("netlist").status) == ("UNDECIDED", "undecided")
+
+
+def test_a_misreading_that_is_on_no_list_is_not_blamed_on_the_design(monkeypatch):
+    parse = yosys.parse
+    monkeypatch.setattr(yosys, "parse", lambda *given: replace(parse(*given), misread=False))
+    source = through("wire [3:0] next = $countones(count) - 6 < 0 ? count + 1 : 0;")
+    judgement = judged(source)
+    assert (judgement.verdict, judgement.label) == ("UNDECIDED", "unsupported_construct")
+    assert "two readers" in judgement.feedback

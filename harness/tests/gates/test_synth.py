@@ -225,7 +225,8 @@ NO_DEFECTS = {
     "dead_latch_when_lowered": beside(NEEDS_SLANG + "logic t;\nalways_comb if (en) t = rst;"),
     "dead_latch_marked_keep": beside("(* keep *) reg spare;\nalways @* if (en) spare = rst;"),
     "temporary_set_in_one_branch": through(
-        "logic [3:0] t, next;\nalways_comb if (en) begin t = count + 1; next = t; end else next = 0;"
+        "logic [3:0] t, next;\n"
+        "always_comb if (en) begin t = count + 1; next = t; end else next = 0;"
     ),
     "temporary_set_in_one_branch_when_lowered": through(
         NEEDS_SLANG + "logic [3:0] t, next;\n"

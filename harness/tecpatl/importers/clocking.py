@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tecpatl.gates.circuit import Bit, Circuit
-from tecpatl.gates.yosys import Elaborated
+from tecpatl.gates.yosys import Elaborated, run_script
 from tecpatl.tasks.task import Reset
+from tecpatl.tools.limits import Limits
 
 _RESET_NAME = re.compile(r"(?<!p)reset|(?<!fi)(?<![bw][uo])rst", re.I)  # not preset, first, burst
 
@@ -21,8 +22,7 @@ class Clocking:
     """Why there is no clock to prove anything by, though there is state."""
 
 
-def find_clocking(design: Elaborated, inputs: Mapping[str, int], source: str) -> Clocking:
-    """`source` has no comments."""
+def find_clocking(design: Elaborated, inputs: Mapping[str, int], top: str) -> Clocking:
     circuit = design.circuit
     storage = [cell for cell in circuit.cells if cell.is_storage]
     if not storage and not design.has_latch:
@@ -34,7 +34,7 @@ def find_clocking(design: Elaborated, inputs: Mapping[str, int], source: str) ->
     if len(clocks) != 1:
         which = f"the clocks {', '.join(clocks)}" if clocks else "state, and no clock"
         return Clocking(initial_values=not resets, unclear=f"the reference has {which}")
-    reset = Reset(resets[0], _active_level(resets[0], source), 1) if len(resets) == 1 else None
+    reset = Reset(resets[0], _active_level(design, top, resets[0]), 1) if len(resets) == 1 else None
     return Clocking(clocks[0], reset, initial_values=not resets)
 
 
@@ -46,9 +46,18 @@ def _origin(circuit: Circuit, bit: Bit) -> Bit:
     return bit
 
 
-def _active_level(reset: str, source: str) -> int:
-    """Names mislead: some references have a `rst` that is active low."""
-    if edge := re.search(rf"\b(pos|neg)edge\s+{reset}\b", source):
-        return int(edge[1] == "pos")
-    low = rf"[!~]\s*{reset}\b|\b{reset}\s*==\s*(1'[bdh])?0\b"
-    return int(not (reset.lower().endswith("n") or re.search(rf"\bif\s*\(\s*({low})\s*\)", source)))
+def _active_level(design: Elaborated, top: str, reset: str) -> int:
+    """The level that, if held, leaves less of the design. Names mislead, and only break a tie."""
+    by_name = int(not re.search(r"(rst|reset)_?(ni?|b)(?![a-z])|^n_?r|_n$", reset, re.I))
+    if not reset.isidentifier():
+        return by_name
+    files = {"elaborated.il": design.rtlil}
+    held = run_script("imported/held_reset.ys.j2", files, Limits(), top=top, reset=reset)
+    if held.error:
+        return by_name
+
+    def left(level: int) -> tuple[int, int]:
+        cells = Circuit(held.text(f"held_{level}.json"), top).cells
+        return sum(len(cell.outputs) for cell in cells if cell.is_storage), len(cells)
+
+    return min(by_name, 1 - by_name, key=left)

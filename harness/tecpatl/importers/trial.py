@@ -31,7 +31,7 @@ from tecpatl.tools.process import scratch_folder
 OPTIONAL_GATES = ("synth", "netlist", "formal")
 PATIENCE = 20
 """A design may take this many times the reference's simulated time."""
-_INITIAL_VALUES = "There is no reset, so here the initial values of registers do hold."
+_INITIAL_VALUES = "In this task, the initial values of registers do hold."
 _LIMITS = Limits()
 
 
@@ -115,8 +115,7 @@ def _interface(draft: Draft) -> dict[str, Any]:
 def _clocking(draft: Draft, design: Elaborated | Refusal, inputs: dict[str, int]) -> Clocking:
     if isinstance(design, Refusal):
         return Clocking(initial_values=False)
-    source = parse(draft.reference, draft.module, _LIMITS).for_synthesis
-    return find_clocking(design, inputs, source)
+    return find_clocking(design, inputs, draft.module)
 
 
 def _record_reference(task: Task) -> int:

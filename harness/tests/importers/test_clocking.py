@@ -39,4 +39,24 @@ from tecpatl.tools.limits import Limits
 def test_the_clock_comes_from_the_circuit_and_the_reset_from_its_use(other, body, expected):
     source = top(f"input c, input {other}, output reg q", body)
     design = elaborate(source, "TopModule", Limits())
-    assert find_clocking(design, {"c": 1, other: 1}, source) == expected
+    assert find_clocking(design, {"c": 1, other: 1}, "TopModule") == expected
+
+
+@pytest.mark.parametrize(
+    ("reset", "body", "active"),
+    [
+        ("rst", "always @(posedge c) if (!rst) q <= q + d; else q <= 0;", 1),
+        ("rst", "always @(posedge c) if (rst) q <= q + d; else q <= 0;", 0),
+        ("rst", "always @(posedge c) q <= !rst ? 2'd0 : d;", 0),
+        ("rst", "initial q = 1; always @(posedge c) q <= d & {2{rst}};", 0),
+        ("rst", "wire r = !rst; always @(posedge c, posedge r) if (r) q <= 0; else q <= d;", 0),
+        ("reset_in", "always @(posedge c) if (reset_in) q <= d; else q <= q + 1;", 1),
+        ("rst_n", "always @(posedge c) if (rst_n) q <= 0; else q <= d;", 1),
+        ("rst_ni", "always @(posedge c) q <= rst_ni ? d : {d[0], d[1]};", 0),
+    ],
+)
+def test_the_active_level_is_the_one_that_stills_the_design(reset, body, active):
+    source = top(f"input c, input {reset}, input [1:0] d, output reg [1:0] q", body)
+    design = elaborate(source, "TopModule", Limits())
+    found = find_clocking(design, {"c": 1, reset: 1, "d": 2}, "TopModule")
+    assert found.reset == Reset(reset, active, 1)

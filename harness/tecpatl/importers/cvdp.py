@@ -15,6 +15,11 @@ from tecpatl.templating import render
 DESIGN_CATEGORIES = ("cid002", "cid003", "cid004", "cid007", "cid016")
 _ENV, _RUNNER, _SERVICES = "src/.env", "src/test_runner.py", "docker-compose.yml"
 _PLAIN_PATH = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*")
+_SETTING = re.compile(
+    r"^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*"
+    r"""(?:"(.*?)"|'(.*?)'|(.*?))(?:[ \t]*(?<=[ \t])#.*|[ \t\r]*)$""",
+    re.M,
+)
 
 
 class _Side(msgspec.Struct):
@@ -104,8 +109,8 @@ def _read(row: _Row) -> Draft:
 
 
 def _environment(text: str) -> dict[str, str]:
-    pairs = re.findall(r"^[ \t]*(\w+)[ \t]*=(.*)$", text, re.M)
-    return {key: value.strip().strip("\"'") for key, value in pairs}
+    """As Compose reads it: a value ends at its closing quote, or else before a comment."""
+    return {key: "".join(value) for key, *value in _SETTING.findall(text)}
 
 
 def _scripts(compose: str) -> set[str]:

@@ -94,3 +94,19 @@ def test_a_wrong_file_is_refused_before_anything_is_written(tmp_path, rows, prob
     with pytest.raises(InputError, match=problem):
         import_suite("cvdp", write_cvdp(tmp_path, *rows), tmp_path / "tasks")
     assert not (tmp_path / "tasks").exists()
+
+
+def test_settings_may_have_comments_quotes_and_carriage_returns(tmp_path):
+    settings = (
+        "# SIM = xcelium\r\nSIM = icarus  # open\r\nexport TOPLEVEL='doubler'\r\nEMPTY = # none\r\n"
+        'VERILOG_SOURCES = "/code/rtl/doubler.sv" # one\r\nA = "b # c"\r\nD=e#f\r\n'
+    )
+    rows = write_cvdp(tmp_path, cvdp_row(**{"src/.env": settings}))
+    assert cvdp.problems(rows)["doubler_1"]().bench.environment == {
+        "SIM": "icarus",
+        "TOPLEVEL": "doubler",
+        "EMPTY": "",
+        "VERILOG_SOURCES": "/code/rtl/doubler.sv",
+        "A": "b # c",
+        "D": "e#f",
+    }

@@ -30,6 +30,15 @@ def test_a_new_task_validates(words, module, depth):
     assert result.exit_code == 0, result.output
 
 
+def test_a_wrong_example_in_the_new_spec_fails_a_test():
+    tecpatl("new", "tally")
+    spec = Path("tasks/tally/spec.md")
+    spec.write_text(spec.read_text().replace("| FA | 08 |", "| FA | 09 |"))
+    result = tecpatl("judge", "tally", "tasks/tally/reference.v")
+    assert result.exit_code != 0
+    assert "spec_example" in result.output
+
+
 @pytest.mark.parametrize(
     ("name", "problem"),
     [

@@ -1,13 +1,14 @@
 """Drive and sample a design's pins, one clock cycle at a time.
 
-     0 ns  the clock falls
-     5 ns  the inputs change
+     0 ns  the clock falls    } in an `early` cycle,
+     5 ns  the inputs change  } the other way round
     10 ns  the outputs are sampled (`before`), then the clock rises
     20 ns  the outputs are sampled (`after`), and the next cycle begins
 
 Inputs never change at a clock edge and every sample is taken long after the last change, so
 there is no race, and the same test holds on a netlist whose flip-flops have delays. The second
-sample is what tells a rising-edge design from a falling-edge one.
+sample tells a rising-edge output from a falling-edge one. Every other cycle is early, which
+exposes a register deeper in that takes an input at the falling edge.
 """
 
 from collections import deque
@@ -16,7 +17,7 @@ from typing import Any
 
 from cocotb.triggers import Timer
 
-from .table import SHOWN_CYCLES, CycleTable, Mismatch, Row
+from .table import SHOWN_CYCLES, CycleTable, Mismatch, Row, is_early
 
 Expected = Mapping[str, int | None]
 """Output name to its value. None means that any value will do."""
@@ -50,16 +51,20 @@ class Driver:
     def last_row(self) -> Row:
         return self._rows[-1]
 
-    async def settle(self, inputs: Mapping[str, int]) -> None:
+    async def settle(self, inputs: Mapping[str, int], early: bool | None = None) -> None:
         """Start a cycle: drive every input, and sample once they have taken effect."""
-        if self._clock is not None:
+        self.cycles += 1
+        if self._clock is None:
+            self._drive(inputs)
+        elif is_early(self.cycles) if early is None else early:
+            self._drive(inputs)
+            await self._quarter
+            self._clock.value = 0
+        else:
             self._clock.value = 0
             await self._quarter
-        for name, value in inputs.items():
-            if self._driven.get(name) != value:
-                self._inputs[name].value = self._driven[name] = value
+            self._drive(inputs)
         await self._quarter
-        self.cycles += 1
         bits = {name: self._bits(name, value) for name, value in inputs.items()}
         self._rows.append(Row(self.cycles, bits, self._sample(), {}))
         self.demands.append(Row(self.cycles, bits, {}, {}))
@@ -81,17 +86,16 @@ class Driver:
         row = self.last_row
         actual = row.before if before or not row.after else row.after
         wanted = {name: self._bits(name, v) for name, v in expected.items() if v is not None}
-        demand = self.demands[-1]
-        (demand.after if actual is row.after else demand.before).update(wanted)
+        side, demand = "after" if actual is row.after else "before", self.demands[-1]
+        getattr(demand, side).update(wanted)
         if wrong := {name: bits for name, bits in wanted.items() if bits != actual[name]}:
-            moment = "after" if actual is row.after else "before"
-            moment = "settled" if self._clock is None else moment
+            moment = "settled" if self._clock is None else side
             mismatches = tuple(
                 Mismatch(name, bits, actual[name], row.cycle, moment)
                 for name, bits in wrong.items()
             )
             table = CycleTable(tuple(self._rows), mismatches)
-            raise DesignFailure("; ".join(map(str, mismatches)), table)
+            raise DesignFailure(table.summary, table)
 
     def wrap(self, name: str, value: int) -> int:
         """A negative value in two's complement. One that does not fit is the testbench's bug."""
@@ -99,6 +103,11 @@ class Driver:
         if not -size // 2 <= value < size:
             raise ValueError(f"{value} does not fit the {self._widths[name]} bits of {name}")
         return value % size
+
+    def _drive(self, inputs: Mapping[str, int]) -> None:
+        for name, value in inputs.items():
+            if self._driven.get(name) != value:
+                self._inputs[name].value = self._driven[name] = value
 
     def _bits(self, name: str, value: int) -> str:
         return format(self.wrap(name, value), f"0{self._widths[name]}b")

@@ -10,6 +10,11 @@ Bits = Mapping[str, str]
 """Port name to its bits, most significant first, each one of `01xz`."""
 
 
+def is_early(cycle: int) -> bool:
+    """Whether a testbench changes this cycle's inputs before the clock falls, not after."""
+    return cycle % 2 == 0
+
+
 @dataclass(frozen=True)
 class Row:
     cycle: int
@@ -35,10 +40,7 @@ class Mismatch:
             if self.moment == "settled"
             else f"{self.moment} the rising clock edge of cycle {self.cycle}"
         )
-        text = f"{self.signal} is {show(self.actual)}, expected {show(self.expected)}, {when}"
-        if set(self.actual) - set("01"):
-            text += " (x is an unknown value and z an undriven one)"
-        return text
+        return f"{self.signal} is {show(self.actual)}, expected {show(self.expected)}, {when}"
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,13 @@ class CycleTable:
             tuple(Row(**row) for row in data["rows"]),
             tuple(Mismatch(**mismatch) for mismatch in data.get("mismatches", ())),
         )
+
+    @property
+    def summary(self) -> str:
+        text = "; ".join(map(str, self.mismatches))
+        if any(set(mismatch.actual) - set("01") for mismatch in self.mismatches):
+            text += " (x is an unknown value and z an undriven one)"
+        return text
 
     def __str__(self) -> str:
         if not self.rows:

@@ -43,8 +43,8 @@ def check_edit(job: Job) -> GateResult:
         contract = job.task.formal.contracts[FULL]
         if isinstance(miter := build(job, design, contract), Miter):
             _refuse_vacuity(job, miter, contract, FULL)
-            if search(miter.from_one_state(), job.limits) == Search():
-                return GateResult("formal", Status.PASS, proof=Proof("proven"))
+            if (found := search(miter.from_one_state(), job.limits)).witness is None:
+                return _not_refuted(found)
     return check(job)
 
 
@@ -58,14 +58,8 @@ def _prove(job: Job, design: Elaborated, level: str) -> GateResult:
     _refuse_vacuity(job, miter, contract, level)
 
     found = search(miter, job.limits)
-    if found.open_outputs:
-        reason = (
-            f"no difference within {found.depth} cycles of reset; "
-            f"beyond that, {', '.join(found.open_outputs)} could not be proven"
-        )
-        return _undecided(reason, found.depth, found.open_outputs)
     if found.witness is None:
-        return GateResult("formal", Status.PASS, proof=Proof("proven"))
+        return _not_refuted(found)
     if (table := replay(job, contract, found.witness)) is None:
         return _undecided("the prover's counterexample does not replay in the simulator")
     # If the same inputs expose it without that power-up state, the state is not the cause.
@@ -80,6 +74,16 @@ def _prove(job: Job, design: Elaborated, level: str) -> GateResult:
     )
     caveat = _NO_CONTRACT if job.task.imported else None
     return GateResult("formal", Status.FAIL, Label.LOGIC_BUG, reason=caveat, proof=proof)
+
+
+def _not_refuted(found: Search) -> GateResult:
+    if not found.open_outputs:
+        return GateResult("formal", Status.PASS, proof=Proof("proven"))
+    reason = (
+        f"no difference within {found.depth} cycles of reset; "
+        f"beyond that, {', '.join(found.open_outputs)} could not be proven"
+    )
+    return _undecided(reason, found.depth, found.open_outputs)
 
 
 def _undecided(reason: str, depth: int = 0, open_outputs: tuple[str, ...] = ()) -> GateResult:

@@ -43,9 +43,9 @@ def search(miter: Miter, limits: Limits) -> Search:
     clear_steps = answer.clear_steps
     if not answer.decided:
         answer, open_bits = prover.bit_by_bit(open_bits)
-    for engine in (TOGETHER, DEEP):
-        if not answer.decided:
-            answer = prover.ask(list(open_bits), engine)
+        clear_steps = max(clear_steps, answer.clear_steps)
+    if not answer.decided:
+        answer = prover.ask(list(open_bits), TOGETHER)
     if answer.decided:
         return Search(miter.witness(answer.witness) if answer.witness else None)
     depth = miter.cycles_after_reset(max(clear_steps, answer.clear_steps))
@@ -99,6 +99,7 @@ class _Prover:
         engines = list(PER_BIT)
         left = float(PER_BIT_CPU_SECONDS)
         still_open: dict[int, str] = {}
+        deep = Answer()
         # Bits that rest on the same state are each other's lemmas, and are often easier at once.
         for group in self._sharing_state(bits):
             if len(group) > 1 and left > PER_BIT_CPU_SECONDS / 2:
@@ -117,8 +118,12 @@ class _Prover:
             if answer.witness:
                 return answer, {}
             if not answer.proven:
+                # A bit that resists every engine may do so because of a deep bug.
+                rest = [other for other in bits if other >= bit]
+                if not still_open and (deep := self.ask(rest, DEEP)).decided:
+                    return deep, {}
                 still_open[bit] = port
-        return Answer(proven=not still_open), still_open
+        return Answer(proven=not still_open, clear_steps=deep.clear_steps), still_open
 
     def _sharing_state(self, bits: Iterable[int]) -> list[list[int]]:
         """Each register has an input for its power-up value, so the inputs identify the state."""

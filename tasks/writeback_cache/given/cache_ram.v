@@ -1,4 +1,5 @@
 // Single-port RAM with addresses 0 to 5. A read takes one edge, and gives the word from before it.
+// At an edge, clear sets every word, and rdata, to 0, whatever the other inputs are.
 module cache_ram (
     input  wire       clk,
     input  wire       clear,

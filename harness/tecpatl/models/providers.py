@@ -1,9 +1,13 @@
 """What litellm knows of a model before any call: its provider, key, price and longest reply."""
 
+import gc
 import logging
 import os
 import re
+import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -45,11 +49,25 @@ def load_litellm() -> Any:
     with _importing:
         for name, value in _QUIET_IMPORT.items():
             os.environ.setdefault(name, value)
-        import litellm
+        with nullcontext() if "litellm" in sys.modules else _uncollected():
+            import litellm
 
         litellm.suppress_debug_info = True
         logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
     return litellm
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """The collector would spend a third of the import on classes that live as long as we do."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if was_enabled:
+            gc.enable()
 
 
 def find_route(name: str, settings: ModelSettings) -> Route:

@@ -21,6 +21,8 @@ class Limits:
     """Address space. macOS does not enforce it."""
     output_mib: int = 64
     """The size of any one file written, the tool's log included."""
+    proof_effort: int = 1
+    """Multiplies the few seconds that each engine of the prover gets, up to `cpu_seconds`."""
 
     @property
     def stall_seconds(self) -> float:

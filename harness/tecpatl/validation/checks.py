@@ -64,6 +64,9 @@ def checks_of(task: Task) -> list[Check]:
     }
     if not task.formal.skip:
         exhaustive["formal-agrees"] = partial(verdicts.formal_agrees, task, designs)
+        for design in designs:
+            if design.is_right:
+                exhaustive[f"proof-{design.name}"] = partial(verdicts.is_proven, task, design)
     return [
         Check(task.name, name, body, name in exhaustive)
         for name, body in (quick | exhaustive).items()

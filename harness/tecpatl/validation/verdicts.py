@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tecpatl.gates.judge import judge
+from tecpatl.gates.judge import GATES, judge
 from tecpatl.gates.result import Judgement, Label, Status, Verdict
 from tecpatl.tasks.manifest import KnownDesign
 from tecpatl.tasks.task import Task
+from tecpatl.tools.limits import Limits
 from tecpatl.validation.fault import require
 
 MIN_WRONG_DESIGNS = 5
 OTHER_SEEDS = 2
+PATIENT = Limits(proof_effort=4)
+"""A proof near the usual limit must not fail validation on a slower processor."""
 
 
 def reference_passes(task: Task, gate: str) -> None:
@@ -40,16 +43,24 @@ def manifest_is_complete(task: Task, designs: Sequence[KnownDesign]) -> None:
 
 
 def gets_its_verdict(task: Task, design: KnownDesign) -> str:
-    judgement = judge(task, design.source, spec_level=design.spec_level)
+    """A right design's proof is slow, and is left to `is_proven`."""
+    gates = [gate for gate in GATES if not (design.is_right and gate == "formal")]
+    _compare(design, judge(task, design.source, gates=gates, spec_level=design.spec_level))
+    return ", ".join(filter(None, (design.verdict, design.label, design.test or design.kind)))
+
+
+def is_proven(task: Task, design: KnownDesign) -> str:
+    limits = Limits() if design.undecided else PATIENT
+    judgement = judge(
+        task, design.source, gates=["formal"], spec_level=design.spec_level, limits=limits
+    )
     _compare(design, judgement)
-    if not design.is_right:
-        return ", ".join(filter(None, (design.verdict, design.label, design.test or design.kind)))
     formal = judgement.gate("formal")
     require(
         formal.status != Status.UNDECIDED or design.undecided,
         f"It is not proven: {formal.reason}.\nGive the reason under `undecided` in its entry.",
     )
-    return f"PASS, {formal.proof.outcome if formal.proof else 'no proof'}"
+    return formal.proof.outcome if formal.proof else "no proof"
 
 
 def seeds_agree(task: Task, designs: Sequence[KnownDesign]) -> None:

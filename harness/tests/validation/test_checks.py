@@ -7,6 +7,8 @@ from small_designs import INVERTER, INVERTER_BENCH, INVERTER_TESTS
 from sound_task import DESIGNS, SECOND, write_task, wrong
 
 from tecpatl.cli import cli
+from tecpatl.gates.formal import gate
+from tecpatl.gates.formal.prover import Search
 from tecpatl.tasks.task import read_task
 from tecpatl.validation.checks import checks_of
 
@@ -25,7 +27,7 @@ def test_a_sound_task_passes(tmp_path):
     report = json.loads(result.stdout)
     assert (result.exit_code, report["failed"]) == (0, 0), result.stdout
     notes = {check["check"]: check["note"] for check in report["checks"]}
-    assert notes["right-second"] == "PASS, proven"
+    assert (notes["right-second"], notes["proof-second"]) == ("PASS", "proven")
     assert "0 survived" in notes["no-survivors"]
 
 
@@ -104,3 +106,18 @@ def test_a_contract_that_excuses_what_the_testbench_rejects(tmp_path):
     designs = [wrong("corner", "a == 3 ? 2'd1 : ~a", "high_values")]
     folder = write_task(tmp_path, designs, formal={"assume": ["a != 3"]})
     assert "the formal gate says proven" in objection(folder, "formal-agrees")
+
+
+def test_a_right_design_that_only_the_prover_rejects(tmp_path):
+    folder = write_task(tmp_path, [SECOND], tests=only_test("await tb.cycle(a=1)"))
+    second = tmp_path / "mutants" / "inverter" / "second.v"
+    second.write_text(INVERTER.replace("~a", "a == 3 ? 2'd1 : ~a"))
+    assert objection(folder, "right-second") is None
+    assert "expected PASS, got FORMAL_FAIL" in objection(folder, "proof-second")
+
+
+def test_an_unproven_right_design_needs_a_reason(tmp_path, monkeypatch):
+    monkeypatch.setattr(gate, "search", lambda *_: Search(open_outputs=("y",)))
+    assert "It is not proven" in objection(write_task(tmp_path, [SECOND]), "proof-second")
+    excused = write_task(tmp_path / "excused", [SECOND | {"undecided": "It is too wide."}])
+    assert objection(excused, "proof-second") is None

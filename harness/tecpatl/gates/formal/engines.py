@@ -62,7 +62,8 @@ def simplify(graph: Graph, engine: Engine, limits: Limits) -> Graph:
 def _abc(
     graph: Graph, engine: Engine, writer: str, limits: Limits
 ) -> tuple[Completed, bytes | None]:
-    limits = replace(limits, cpu_seconds=min(limits.cpu_seconds, engine.cpu_seconds))
+    allowed = min(limits.cpu_seconds, engine.cpu_seconds * limits.proof_effort)
+    limits = replace(limits, cpu_seconds=allowed)
     script = f"read_aiger miter.aig; {engine.command}; {writer} result.aig"
     with scratch_folder() as folder:
         (folder / "miter.aig").write_bytes(graph.to_aiger())

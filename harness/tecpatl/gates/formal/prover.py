@@ -97,12 +97,12 @@ class _Prover:
     def bit_by_bit(self, bits: dict[int, str]) -> tuple[Answer, dict[int, str]]:
         """The answer for all of them, and those still open. One open bit gives up its port."""
         engines = list(PER_BIT)
-        left = float(PER_BIT_CPU_SECONDS)
+        left = allowed = float(PER_BIT_CPU_SECONDS * self._limits.proof_effort)
         still_open: dict[int, str] = {}
         deep = Answer()
         # Bits that rest on the same state are each other's lemmas, and are often easier at once.
         for group in self._sharing_state(bits):
-            if len(group) > 1 and left > PER_BIT_CPU_SECONDS / 2:
+            if len(group) > 1 and left > allowed / 2:
                 if (answer := self.ask(group, TOGETHER)).witness:
                     return answer, {}
                 left -= answer.cpu_seconds

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from small_designs import COUNTER, COUNTS, INVERTER, counter, judged, write_inverter
 
-from tecpatl.gates.formal import gate, prover
+from tecpatl.gates.formal import engines, gate, prover
 from tecpatl.gates.formal.engines import Engine
 from tecpatl.gates.formal.miter import Witness
 from tecpatl.gates.job import Job
@@ -93,6 +93,13 @@ class TestOutcomes:
         assert (result.proof.depth, result.proof.open_outputs) == (39, ("count",))
         # The depth is exact: 39 cycles show the counts 0 to 38.
         assert outcome(judged(glitch_at(38), "formal")) == "refuted"
+
+    @pytest.mark.parametrize(("effort", "seconds"), [(1, 5), (4, 20), (9, 30)])
+    def test_effort_multiplies_an_engines_time_up_to_the_limit(self, monkeypatch, effort, seconds):
+        given, run = [], engines.run
+        monkeypatch.setattr(engines, "run", lambda *args: given.append(args[2]) or run(*args))
+        judge(COUNTER, glitch_at(3), gates=["formal"], limits=Limits(proof_effort=effort))
+        assert max(limits.cpu_seconds for limits in given) == seconds
 
     def test_a_counterexample_that_does_not_replay_is_undecided(self, monkeypatch):
         bogus = Witness((), ({"rst": 1, "en": 0}, {"rst": 0, "en": 1}, {"rst": 0, "en": 1}))

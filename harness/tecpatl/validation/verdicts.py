@@ -13,11 +13,11 @@ from tecpatl.validation.fault import require
 MIN_WRONG_DESIGNS = 5
 OTHER_SEEDS = 2
 PATIENT = Limits(proof_effort=4)
-"""A proof near the usual limit must not fail validation on a slower processor."""
+"""For each check that needs the prover to decide, so that it holds on a slower processor."""
 
 
 def reference_passes(task: Task, gate: str) -> None:
-    judgement = judge(task, task.reference, gates=[gate])
+    judgement = judge(task, task.reference, gates=[gate], limits=PATIENT)
     require(judgement.verdict == Verdict.PASS, f"{judgement.verdict}: {judgement.feedback}")
     result = judgement.gate(gate)
     require(
@@ -45,7 +45,10 @@ def manifest_is_complete(task: Task, designs: Sequence[KnownDesign]) -> None:
 def gets_its_verdict(task: Task, design: KnownDesign) -> str:
     """A right design's proof is slow, and is left to `is_proven`."""
     gates = [gate for gate in GATES if not (design.is_right and gate == "formal")]
-    _compare(design, judge(task, design.source, gates=gates, spec_level=design.spec_level))
+    judgement = judge(
+        task, design.source, gates=gates, spec_level=design.spec_level, limits=PATIENT
+    )
+    _compare(design, judgement)
     return ", ".join(filter(None, (design.verdict, design.label, design.test or design.kind)))
 
 

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from click.testing import CliRunner
 from small_designs import INVERTER, INVERTER_BENCH, INVERTER_TESTS
 from sound_task import DESIGNS, SECOND, write_task, wrong
@@ -121,3 +122,17 @@ def test_an_unproven_right_design_needs_a_reason(tmp_path, monkeypatch):
     assert "It is not proven" in objection(write_task(tmp_path, [SECOND]), "proof-second")
     excused = write_task(tmp_path / "excused", [SECOND | {"undecided": "It is too wide."}])
     assert objection(excused, "proof-second") is None
+
+
+@pytest.mark.parametrize("check", ["gate-formal", "mutant-corner", "proof-second"])
+def test_a_check_that_needs_a_decision_holds_on_a_slow_processor(tmp_path, monkeypatch, check):
+    search = gate.search
+
+    def slow(miter, limits):
+        return search(miter, limits) if limits.proof_effort > 1 else Search(open_outputs=("y",))
+
+    monkeypatch.setattr(gate, "search", slow)
+    corner = wrong("corner", "a == 3 ? 2'd1 : ~a", None) | {"verdict": "FORMAL_FAIL"}
+    del corner["test"]
+    folder = write_task(tmp_path, [SECOND, corner], tests=only_test("await tb.cycle(a=1)"))
+    assert objection(folder, check) is None

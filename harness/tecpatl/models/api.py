@@ -23,6 +23,7 @@ _SIGNS = {"temperature": "temperature", "reasoning_effort": "think|reason|effort
 # The parts of a request that are not parameters, in each provider's words.
 _NOT_PARAMETERS = {"model", "messages", "system", "contents", "system_instruction"}
 _NOT_PARAMETERS |= {"input", "instructions", "prompt", "stream"}
+_END_OF_DESIGN = "endmodule\n```"
 
 
 class ApiModel:
@@ -36,6 +37,7 @@ class ApiModel:
         *,
         identity: Mapping[str, str] | None = None,
         extra_options: Mapping[str, object] | None = None,
+        stop_after_design: bool = False,
     ) -> None:
         # Some servers name a model by the path of its weights.
         self.name = re.sub(r"//.*/(?=.)", "/", name)
@@ -47,6 +49,8 @@ class ApiModel:
         self._route = route
         self._own_price = settings.price
         self._options: dict[str, Any] = {**_options(route, settings), **(extra_options or {})}
+        if stop_after_design:
+            self._options["stop"] = [_END_OF_DESIGN]
         self._unconfirmed = {name: _SIGNS[name] for name in _SIGNS if name in self._options}
         self._not_before = 0.0
         """Shared by all threads: a provider that asks one to wait is asking them all."""
@@ -105,10 +109,12 @@ class ApiModel:
         if is_broken_off := answered.get("done") is False:
             counted = False
         is_free = self._route.price == Price(0, 0)
+        text = self._without_key(choice.message.content)
+        is_cut = choice.finish_reason == "length" or is_broken_off
         return Reply(
-            self._without_key(choice.message.content),
+            _with_its_end(text) if "stop" in options and not is_cut else text,
             reasoning=self._without_key(getattr(choice.message, "reasoning_content", "")) or None,
-            truncated=choice.finish_reason == "length" or is_broken_off,
+            truncated=is_cut,
             prompt_tokens=usage.prompt_tokens if counted else None,
             completion_tokens=usage.completion_tokens if counted else None,
             cost_usd=self._cost(response) if counted or is_free else None,
@@ -149,6 +155,12 @@ class ApiModel:
             return float(cost)
         price, usage = self._route.price, response.usage
         return price.cost_usd(usage.prompt_tokens, usage.completion_tokens) if price else None
+
+
+def _with_its_end(text: str) -> str:
+    """A server leaves out the words that stopped it, and does not say whether they did."""
+    is_in_module = text.count("```") % 2 == 1 and not text.rstrip().endswith("endmodule")
+    return text + _END_OF_DESIGN if is_in_module else text
 
 
 def _options(route: Route, settings: ModelSettings) -> dict[str, Any]:

@@ -34,7 +34,15 @@ def open_local(model: LocalName, settings: ModelSettings) -> Iterator[Model]:
         route = Route(OLLAMA, model.ollama_name, server.address, price=Price(0, 0))
         client = load_litellm().HTTPHandler(client=server.http)
         extra = {"client": client, **threads}
-        yield ApiModel(model.name, route, settings, identity=identity, extra_options=extra)
+        yield ApiModel(
+            model.name,
+            route,
+            settings,
+            identity=identity,
+            extra_options=extra,
+            # They go on to explain and redraft until the token limit, for minutes on a CPU.
+            stop_after_design=model.built_in is not None,
+        )
 
 
 def _threads() -> dict[str, int]:

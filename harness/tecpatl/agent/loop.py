@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tecpatl.agent.plan import RunPlan, seed_of
 from tecpatl.agent.prompts import History, last_design, prompt
-from tecpatl.agent.reply import judge_reply
+from tecpatl.agent.reply import judge_reply, storable
 from tecpatl.dataset.records import Attempt, RunEnd, now
 from tecpatl.dataset.run import Run
 from tecpatl.dataset.writer import appending, trace_path
@@ -72,7 +72,7 @@ def _attempt(run: Run, task: Task, model: Model, watcher: Watcher) -> Attempt:
     watcher.asking(run)
     asked = now()
     reply = model.complete(messages, seed=seed_of(head.seed, number))
-    text, rejected = _storable(reply.text), last_design(history)
+    text, rejected = storable(reply.text), last_design(history)
     with watcher.judging(reply):
         started = time.monotonic()
         verilog, judgement = judge_reply(
@@ -93,7 +93,7 @@ def _attempt(run: Run, task: Task, model: Model, watcher: Watcher) -> Attempt:
         prompt=tuple(map(asdict, messages)),
         parameters=dict(reply.parameters),
         reply=text,
-        reasoning=reply.reasoning and _storable(reply.reasoning),
+        reasoning=reply.reasoning and storable(reply.reasoning),
         truncated=reply.truncated,
         verilog=verilog,
         verdict=verdict["verdict"],
@@ -131,8 +131,3 @@ def _end(run: Run, outage: str | None) -> RunEnd:
         attempts_saved=saved,
         cost_usd=None if None in costs else sum(filter(None, costs), 0.0),
     )
-
-
-def _storable(text: str) -> str:
-    """A provider's JSON can hold half a surrogate pair, which UTF-8 cannot."""
-    return text.encode(errors="replace").decode()

@@ -45,3 +45,8 @@ def judge_reply(
 def _lacks_a_module(judgement: Judgement) -> bool:
     missing = ("unknown module", "the top module must be named")
     return any(f.message.startswith(missing) for f in judgement.gate("lint").findings)
+
+
+def storable(text: str) -> str:
+    """A provider's JSON can hold half a surrogate pair, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()

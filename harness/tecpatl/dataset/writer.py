@@ -24,13 +24,13 @@ def trace_path(traces: Path, start: RunStart) -> Path:
 
 
 @contextmanager
-def appending(path: Path) -> Iterator[Callable[[Record], None]]:
+def appending(path: Path) -> Iterator[Callable[[msgspec.Struct], None]]:
     """Gives a function that appends one record. Only one process may hold a file."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         file = path.open("a+b")
     except OSError as error:
-        raise InputError(f"Cannot write traces in {path.parent}: {error.strerror}.") from error
+        raise InputError(f"Cannot write in {path.parent}: {error.strerror}.") from error
     with file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -45,7 +45,7 @@ def appending(path: Path) -> Iterator[Callable[[Record], None]]:
             except (msgspec.DecodeError, UnicodeDecodeError):
                 file.truncate(file.tell() - len(tail))
 
-        def append(record: Record) -> None:
+        def append(record: msgspec.Struct) -> None:
             file.write(msgspec.json.encode(record) + b"\n")
             file.flush()
 

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from tecpatl.gates.advice import advice
 from tecpatl.gates.result import Finding, GateResult, Label, Status
+from tecpatl.tasks.task import Task
 from tecpatl.templating import render
 
 SHOWN_FINDINGS = 6
@@ -12,11 +14,16 @@ _EXCERPT_WIDTH = 120
 
 
 def feedback(
-    deciding: GateResult | None, gates: Sequence[GateResult], source: str, left_open: Sequence[str]
+    deciding: GateResult | None,
+    gates: Sequence[GateResult],
+    source: str,
+    task: Task,
+    spec_level: str,
 ) -> str:
-    """The evidence against a design, diagnostics first. Warnings may explain it, so they follow."""
+    """The evidence against a design, then the warnings that may explain it, then advice."""
     findings = [finding for gate in gates for finding in gate.findings]
-    errors = [diagnostic(f, source) for f in findings if f.severity == "error"]
+    # A small model copies a wrong port that it is shown, so those lines are not quoted.
+    errors = [diagnostic(f, "" if f.kind == "interface" else source) for f in _errors(findings)]
     # The deciding gate's own warnings are the likeliest cause.
     findings.sort(key=lambda f: deciding is None or f not in deciding.findings)
     warnings = [diagnostic(f, source) for f in findings if f.severity != "error"]
@@ -24,7 +31,7 @@ def feedback(
     if deciding and deciding.label == Label.TIMEOUT:
         failures = failures[:1]
     # A real bug comes before a point that the spec left open.
-    failures.sort(key=lambda test: test.name in left_open)
+    failures.sort(key=lambda test: test.name in task.ambiguity.get(spec_level, ()))
     text = render(
         "tecpatl.gates",
         "feedback.txt.j2",
@@ -38,7 +45,19 @@ def feedback(
         failed=len(failures),
         promises_cases=promises_cases(source),
     )
-    return text.strip()
+    proof = deciding and deciding.proof
+    table = proof.counterexample if proof else failures[0].table if failures else None
+    return f"{text.strip()}\n\n{advice(deciding, table, source, task)}".strip()
+
+
+def _errors(findings: Sequence[Finding]) -> list[Finding]:
+    """After a parser's first complaint about a line, the rest are of its own guesses."""
+    kept: dict[object, Finding] = {}
+    for finding in findings:
+        if finding.severity == "error":
+            is_parsers = finding.kind == "syntax" and re.match("(un)?expected", finding.message)
+            kept.setdefault(finding.line if is_parsers else finding, finding)
+    return [*kept.values()]
 
 
 def diagnostic(finding: Finding, source: str, file: str = "design.v") -> str:
@@ -46,7 +65,7 @@ def diagnostic(finding: Finding, source: str, file: str = "design.v") -> str:
     place = "".join(f":{number}" for number in (finding.line, finding.column) if number)
     head = f"{file}{place}: {finding.severity}: {finding.message} [{finding.kind}]"
     lines = source.split("\n")
-    if finding.line is None or finding.line > len(lines):
+    if not source or finding.line is None or finding.line > len(lines):
         return head
     text = lines[finding.line - 1].replace("\t", " ").rstrip()
     caret = finding.column - 1 if finding.column else len(text) - len(text.lstrip())

@@ -66,7 +66,7 @@ def judge(
             on_gate(result)
 
     deciding = next((result for result in results if result.label), None)
-    text = feedback(deciding, results, source, task.ambiguity.get(spec_level, ()))
+    text = feedback(deciding, results, source, task, spec_level)
     label = deciding.label if deciding else None
     return Judgement(_verdict(deciding), label, text, tuple(results))
 

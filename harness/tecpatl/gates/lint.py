@@ -1,6 +1,6 @@
 """The lint gate: is it a legal design with the right ports, and safe to run?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from tecpatl.gates.imported.exemptions import waive
@@ -24,13 +24,14 @@ def check(job: Job, parser: Parser = parse) -> GateResult:
     parsed = _parse(job, parser)
     findings = [finding for finding in parsed.findings if finding.kind not in SYNTH_KINDS]
     findings = waive(job.task, [*findings, *_interface(job.task, parsed)])
-    labels = {
-        _LABELS.get(finding.kind, Label.FORBIDDEN_CONSTRUCT)
-        for finding in findings
-        if finding.severity == "error"
-    }
-    label = min(labels, key=_PRECEDENCE.index, default=None)
+    label = label_of(findings)
     return GateResult("lint", Status.FAIL if label else Status.PASS, label, findings=(*findings,))
+
+
+def label_of(findings: Iterable[Finding]) -> Label | None:
+    errors = [finding for finding in findings if finding.severity == "error"]
+    labels = {_LABELS.get(finding.kind, Label.FORBIDDEN_CONSTRUCT) for finding in errors}
+    return min(labels, key=_PRECEDENCE.index, default=None)
 
 
 def _parse(job: Job, parser: Parser) -> Parsed:
@@ -54,16 +55,21 @@ def _parse(job: Job, parser: Parser) -> Parsed:
 
 
 def _interface(task: Task, parsed: Parsed) -> Iterator[Finding]:
+    if task.reference or parsed.ports is None:  # with no reference, its ports are not known
+        yield from port_findings(parsed, task.module, task.inputs, task.outputs)
+
+
+def port_findings(
+    parsed: Parsed, top: str, inputs: Mapping[str, int], outputs: Mapping[str, int]
+) -> Iterator[Finding]:
     if parsed.ports is None:
         broken = any(finding.severity == "error" for finding in parsed.findings)
-        if task.module not in parsed.modules and (parsed.modules or not broken):
+        if top not in parsed.modules and (parsed.modules or not broken):
             has = f"it has {', '.join(parsed.modules)}" if parsed.modules else "it has no module"
-            yield Finding("interface", f"the top module must be named {task.module}, but {has}")
+            yield Finding("interface", f"the top module must be named {top}, but {has}")
         return
-    if not task.reference:
-        return  # its ports are not known
-    wanted = {name: ("input", width) for name, width in task.inputs.items()}
-    wanted |= {name: ("output", width) for name, width in task.outputs.items()}
+    wanted = {name: ("input", width) for name, width in inputs.items()}
+    wanted |= {name: ("output", width) for name, width in outputs.items()}
     for port in parsed.ports:
         if port.name not in wanted:
             problem = "is not in the spec: remove it, or make it an internal signal"

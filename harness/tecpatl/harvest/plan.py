@@ -1,18 +1,18 @@
 """What a sweep is asked to do, and the YAML file that can say it."""
 
 import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
-import yaml
 from msgspec import Meta, Struct
 
 from tecpatl.errors import InputError
 from tecpatl.models.protocol import ModelSettings, Price
-from tecpatl.tasks.files import field_error, read_text
+from tecpatl.tasks.files import field_error
 from tecpatl.tasks.task import FULL
+from tecpatl.tasks.yaml_file import read_yaml
 
 Positive = Annotated[int, Meta(ge=1)]
 Dollars = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
@@ -75,13 +75,7 @@ class Plan(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def read_plan(path: Path) -> Plan:
-    try:
-        document = yaml.load(read_text(path).replace("\N{NO-BREAK SPACE}", " "), _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise field_error(path, f"line {line}", f"not valid YAML: {error.problem}") from error
-    except (yaml.YAMLError, ValueError) as error:
-        raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from error
+    document = read_yaml(path)
     if not isinstance(document, dict):
         raise InputError(f"{path} is no plan. The shortest one is `models: [local]`.")
     if isinstance(version := document.get("schema_version"), int) and version > 1:
@@ -131,15 +125,3 @@ def amend(
 
 def _as_mapping(model: object) -> object:
     return {"name": model} if isinstance(model, str) else model
-
-
-class _Loader(yaml.SafeLoader):
-    """PyYAML keeps the last of two equal keys, which would hide a second `budget_usd`."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        keys = [key.value for key, _ in node.value]
-        for index, (key, _) in enumerate(node.value):
-            if key.value in keys[:index]:
-                problem = f"the key {key.value} is given twice"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-        return super().construct_mapping(node, deep)

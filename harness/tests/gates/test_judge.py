@@ -174,8 +174,8 @@ def test_line_endings_and_a_bom_change_no_word(ending):
 
 def test_many_errors_are_counted_not_listed():
     feedback = judged(beside("".join(f"wire a{n} = b{n}_x;\n" for n in range(20)))).feedback
-    assert feedback.count("error:") == 6
-    assert feedback.endswith("(14 more not shown)")
+    assert feedback.count("error:") == feedback.count("Declare") == 6
+    assert "\n(14 more not shown)\n" in feedback
 
 
 def test_any_damaged_design_gets_a_verdict_from_lint():

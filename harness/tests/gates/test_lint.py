@@ -155,10 +155,10 @@ def test_illegal_code_is_a_syntax_error_on_its_line(name):
 
 
 def test_a_diagnostic_has_the_line_and_a_caret():
-    assert judged(beside("\twire /* \u00b5 */ a = nothing;\nwire b;")).feedback == (
+    assert judged(beside("\twire /* \u00b5 */ a = nothing;\nwire b;")).feedback.startswith(
         "design.v:3:19: error: use of undeclared identifier 'nothing' [syntax]\n"
         "    3 |  wire /* \u00b5 */ a = nothing;\n"
-        "      |                   ^"
+        "      |                   ^\n\n"
     )
 
 
@@ -168,7 +168,7 @@ def test_a_line_directive_moves_no_diagnostic():
 
 
 def test_a_long_line_is_cut_around_the_caret():
-    *_, excerpt, caret = judged(beside(f"wire a = {'en & ' * 99}nothing;")).feedback.split("\n")
+    _, excerpt, caret, *_ = judged(beside(f"wire a = {'en & ' * 99}nothing;")).feedback.split("\n")
     assert len(excerpt) < 140
     assert excerpt[caret.index("^") :] == "nothing;"
 

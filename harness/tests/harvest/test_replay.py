@@ -6,8 +6,9 @@ import pytest
 from loopback import Provider, Refusal
 
 from tecpatl.gates.judge import judge
+from tecpatl.harvest.answers import read_answers
 from tecpatl.harvest.paired import compare
-from tecpatl.harvest.styles import STYLES
+from tecpatl.harvest.styles import STYLES, Evidence
 from tecpatl.tasks.manifest import load_manifest
 from tecpatl.tasks.suite import load_task
 
@@ -83,6 +84,41 @@ def test_tasks_can_come_from_another_folder(project):
     assert len(project.json("replay", "-m", "scripted:m0", "--tasks", "elsewhere")["trials"]) == 1
 
 
+def test_a_replay_resumes_from_the_replies_that_it_kept(project):
+    record(project, project.BROKEN, project.WRONG)
+    with Provider(project.RIGHT, "No.", project.WRONG, Refusal(400)) as provider:
+        one_by_one = "--style=none", "--style=ours", "--keep=kept.jsonl", "--concurrency=1"
+        project.run(*replaying(provider, *one_by_one))
+    with Path("kept.jsonl").open("a") as file:
+        file.write('{"type":"replayed","schema_ver')
+    with Provider(project.RIGHT) as provider:
+        resumed = project.json(*replaying(provider, *one_by_one))
+        again = project.json(*replaying(provider, *one_by_one))
+        assert (len(provider.requests), len(resumed["trials"]), again) == (1, 2, resumed)
+        project.json(*replaying(provider, *one_by_one, "--temperature=1"))
+        assert len(provider.requests) == 5
+    answers = read_answers(Path("kept.jsonl"))
+    assert (len(answers), answers[-1].reply, answers[-1].verdict) == (8, project.RIGHT, "PASS")
+
+
+@pytest.mark.parametrize("text", ["my notes", '{"type":"attempt"}\n', "\N{DEGREE SIGN}\n"])
+def test_a_file_that_no_replay_wrote_is_left_alone(project, text):
+    record(project, project.BROKEN)
+    Path("notes").write_text(text, "latin-1")
+    result = project.run("replay", "-m", "scripted:m0", "--keep=notes")
+    assert (result.exit_code, "notes:1 is not a replay's answer" in result.stderr) == (2, True)
+    assert Path("notes").read_text("latin-1") == text
+
+
+def test_a_reply_can_get_past_the_gate_without_being_a_repair(project):
+    record(project, project.BROKEN)
+    with Provider(project.BROKEN + "// again", project.WRONG) as provider:
+        rates = project.json(*replaying(provider, "--style=plain", "--style=ours"))["rates"]
+    assert [(rate["repaired"], rate["past_the_gate"]) for rate in rates] == [(0, 0), (0, 1)]
+    plain, ours = map(asked, provider.requests)
+    assert ("error:" in plain, "To repair it" in plain, "To repair it" in ours) == (1, 0, 1)
+
+
 def test_one_style_is_no_comparison(project):
     assert "two styles or more" in project.run("replay", "--style=raw", "--style=raw").stderr
 
@@ -99,7 +135,7 @@ def test_each_gate_has_a_raw_log(tmp_path, mutant, words):
     task = load_task("counter_4bit")
     (source,) = (design.source for design in load_manifest(task) if design.name == mutant)
     judgement = judge(task, source, keep=tmp_path)
-    raw = STYLES["raw"](judgement, tmp_path)
+    raw = STYLES["raw"](Evidence(judgement, tmp_path))
     assert words in raw and raw != judgement.feedback
 
 

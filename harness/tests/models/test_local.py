@@ -4,7 +4,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from loopback import Provider, Raw, Refusal
+from loopback import Answer, Provider, Raw, Refusal
 from small_models import OllamaServer, tiny_built_in, tiny_files
 
 from tecpatl.errors import HarnessError, InputError
@@ -87,6 +87,24 @@ def test_a_built_in_model_has_defaults_that_the_user_can_replace(capsys):
     assert (sent["options"]["temperature"], sent["options"]["num_predict"]) == (0, 5)
     assert "think" not in sent
     assert "no reasoning_effort is sent" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("sent", "added"),
+    [
+        (Answer("```verilog\nmodule m;\n"), "endmodule\n```"),
+        (Answer("```\nx = 1;\n```\nSo:\n```\nmodule m;\n  "), "endmodule\n```"),
+        (Answer("```verilog\nmodule m;\n", truncated=True), ""),
+        (Answer("```verilog\nmodule m;\nendmodule\n"), ""),
+        (Answer("module m;"), ""),
+    ],
+)
+def test_a_built_in_model_stops_at_the_end_of_its_design(sent, added, ollama):
+    ollama._script = [sent]
+    reply = use(TINY)[1]
+    assert reply.parameters["options"]["stop"] == ["endmodule\n```"]
+    assert reply.text == sent.text + added
+    assert use("local/coder")[1].text == sent.text
 
 
 def test_the_number_of_threads_can_be_set(ollama, monkeypatch):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     "--style",
     "styles",
     multiple=True,
-    type=click.Choice(["none", "verdict", "raw", "ours"]),
+    type=click.Choice(["none", "verdict", "raw", "plain", "ours"]),
     default=["none", "raw", "ours"],
     show_default=True,
     help="The feedback to give; repeat it for each style.",
@@ -36,6 +36,11 @@ if TYPE_CHECKING:
 @click.option(
     "--seed", type=int, default=0, show_default=True, help="For the sample and the calls."
 )
+@click.option(
+    "--keep",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Add each reply to this JSONL file, and ask for none that it already holds.",
+)
 @click.option("--budget-usd", type=dollar_amount, metavar="USD", help="Stop before spending more.")
 @click.option("--concurrency", type=click.IntRange(min=1), help="Calls at once. Default: 4.")
 @jobs_option
@@ -51,6 +56,7 @@ def command(
     failures_of: tuple[str, ...],
     limit: int,
     seed: int,
+    keep: Path | None,
     budget_usd: float | None,
     jobs: int | None,
     as_json: bool,
@@ -64,7 +70,8 @@ def command(
 
     from tecpatl.harvest.meter import BUDGET
     from tecpatl.harvest.plan import amend
-    from tecpatl.harvest.replay import choose_failures, replay
+    from tecpatl.harvest.replay import replay
+    from tecpatl.harvest.sample import choose_failures
     from tecpatl.tasks.suite import load_tasks
 
     if len(styles := tuple(dict.fromkeys(styles))) < 2:
@@ -76,7 +83,9 @@ def command(
     failures, unfit = choose_failures(runs, label, limit, seed, tasks_folder)
     plan = amend(None, [model], settings, budget_usd=budget_usd)
     with progress_bar("Replaying") as advance:
-        result = replay(failures, plan, styles, seed=seed, jobs=jobs, on_progress=advance)
+        result = replay(
+            failures, plan, styles, seed=seed, jobs=jobs, keep=keep, on_progress=advance
+        )
     result = replace(result, left_out={**unfit, **result.left_out})
     if as_json:
         say_json(asdict(result))
@@ -92,9 +101,11 @@ def _print(result: "Replay") -> None:
     notes += [[f"{number} left out: ", Name(why)] for why, number in result.left_out.items()]
     notes += [["Stopped: ", Name(result.stopped)]] if result.stopped else []
     notes += [["The model is scripted, so this measures nothing."]] if result.scripted else []
-    rates: list[list[Cell]] = [[Name(r.style), r.repaired, r.rate] for r in result.rates]
+    rates: list[list[Cell]] = [
+        [Name(r.style), r.repaired, r.rate, r.past_the_gate] for r in result.rates
+    ]
     title = f"Repairs of {count(len(result.trials), 'failure')}"
-    say_titled(Table(title, ["Feedback", "Repaired", "Rate (95%)"], rates, notes))
+    say_titled(Table(title, ["Feedback", "Repaired", "Rate (95%)", "Past the gate"], rates, notes))
 
     pairs: list[list[Cell]] = []
     for pair in result.pairs:

@@ -1,0 +1,115 @@
+"""The advice that follows the evidence: true, pertinent, and with no answer in it."""
+
+import re
+
+import pytest
+
+from tecpatl.gates import rules
+from tecpatl.gates.advice import HEADING, advice
+from tecpatl.gates.judge import judge
+from tecpatl.gates.result import GateResult, Label, Status
+from tecpatl.tasks.suite import load_task, load_tasks
+from tecpatl.testbench.table import CycleTable, Mismatch, Row
+
+COUNTER = load_task("counter_4bit")
+HEADER = "module counter_4bit (input clk, rst, en, output reg [3:0] count);\n"
+CLOCKED = "always @(posedge clk)"
+MISTAKES = {
+    f"{CLOCKED} count <= 0xF;": "no 0x or 0b",
+    "reg [3:0] words [0..3];": "has a colon",
+    f"{CLOCKED} begin if (rst) count <= 0; count <= 1;\nelse count <= 2; end": "one statement",
+    f"{CLOCKED} if (rst) {{\ncount <= 0;\n}}": "begin and end",
+    f"{CLOCKED} count <= 1 when (en);": "VHDL",
+    f"{CLOCKED} if (en and rst) count <= 1;": "&&",
+    f"{CLOCKED} case en\n0: count <= 0;\nendcase": "parentheses",
+    f"{CLOCKED} begin count <= 0;": "Each begin",
+    f"{CLOCKED} count <= count {{en}};": "inside the braces",
+    f"{CLOCKED} count <= 0'd0;": "value comes last",
+    f"{CLOCKED} count <= 2'd7;": "enough for the value",
+    f"wire w; {CLOCKED} w <= 0;": "cannot set a wire",
+    f"{CLOCKED} case (en) others: count <= 0; endcase": "named default",
+    f"{CLOCKED} count <= min(count, 1);": "no function min",
+    f"{CLOCKED} count <= sum;": "Declare sum as",
+    f"{CLOCKED} count <= late; reg late;": "Declare late as",
+    f"{CLOCKED} begin count <= 0; reg r; end": "Move that declaration",
+    f"reg [3:0] words [4]; {CLOCKED} words <= 0;": "An array takes",
+}
+
+
+def advised(source, task=COUNTER, gates=("synth",)):
+    return judge(task, source, gates=gates).feedback.partition(HEADING)[2]
+
+
+@pytest.mark.parametrize(("body", "words"), MISTAKES.items())
+def test_a_mistake_gets_the_rule_behind_it(body, words):
+    assert words in advised(f"{HEADER}{body}\nendmodule")
+
+
+def test_every_rule_has_its_mistake():
+    said = [rule.words.replace(r"\1\2", "sum").replace(r"\1", "min") for rule in rules._RULES]
+    assert [text for text in said if not any(words in text for words in MISTAKES.values())] == []
+
+
+def test_a_comment_calls_up_no_rule():
+    assert "0x" not in advised(f"{HEADER}{CLOCKED} count <= 1 1; // 0xF\nendmodule")
+
+
+def test_a_line_gets_one_complaint_from_the_parser():
+    feedback = judge(
+        COUNTER, f"{HEADER}{CLOCKED} if (count > 0xF) count <= 0xF;\nendmodule"
+    ).feedback
+    assert feedback.count("error:") == 1
+
+
+@pytest.mark.parametrize(
+    "body", [f"{CLOCKED} count <= count + en;", "assign count = en;", "always @* count[0] = en;"]
+)
+def test_the_header_can_be_pasted_over_a_wrong_one(body):
+    text = advised(f"module counter_4bit (input [1:0] en, output count);\n{body}\nendmodule")
+    header = text.split("```")[1].removeprefix("verilog")
+    assert judge(COUNTER, f"{header}{body}\nendmodule", gates=[]).verdict == "PASS"
+    assert ("output reg" in header) == ("always" in body)
+
+
+def test_a_design_that_passes_gets_no_advice():
+    assert advised(COUNTER.reference) == ""
+
+
+def test_a_shifted_sum_is_mentioned_only_of_a_wrong_design():
+    header = "module average_8bit (input [7:0] a, b, output [7:0] average); assign average ="
+    task = load_task("average_8bit")
+    wrong = advised(f"{header} (a + b) >> 1; endmodule", task, ["sim"])
+    assert "average must be 150 (0x96), but the design gives 22 (0x16)" in wrong
+    assert "lose its carry" in wrong
+    assert advised(f"{header} (9'(a) + b) >> 1; endmodule", task, ["sim"]) == ""
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected", "sentence"),
+    [
+        ("01", "01", "10", "must go from 1 to 2 at the clock edge, but the design leaves it at 1."),
+        ("01", "11", "01", "must stay 1 at the clock edge, but the design makes it 3."),
+        ("10", None, "01", "must stay 1 until the next rising clock edge, but the design makes it"),
+        ("01", None, "10", "must become 2 at once, with no clock edge, but the design leaves it"),
+        ("11", None, "10", "must be 2, but the design gives 3."),
+        ("01", "x1", "10", "must be 2, but it depends on a signal that has no value yet."),
+        ("zz", None, "10", "must be 2, but nothing drives it."),
+    ],
+)
+def test_the_wrong_cycle_in_words(before, after, expected, sentence):
+    earlier = Row(1, {"en": "0"}, {"q": "00"}, {"q": "01"})
+    last = Row(2, {"en": "1"}, {"q": before}, {"q": after} if after else {})
+    wrong = Mismatch("q", expected, after or before, 2, "after" if after else "before")
+    gate = GateResult("sim", Status.FAIL, Label.LOGIC_BUG)
+    assert f"- With en = 1, q {sentence}" in advice(
+        gate, CycleTable((earlier, last), (wrong,)), "", COUNTER
+    )
+
+
+def test_no_rule_holds_four_tokens_in_a_row_of_any_reference():
+    def runs(text):
+        tokens = re.findall(r"\w+|[^\w\s]", re.sub("//.*", "", text))
+        return set(zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False))
+
+    said = runs(" ".join([*(rule.words for rule in rules._RULES), *rules.traps_in("(a + b) >>")]))
+    assert [task.name for task in load_tasks() if said & runs(task.reference)] == []

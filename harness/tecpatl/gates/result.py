@@ -150,8 +150,6 @@ class GateResult:
     area: Area | None = None
     suite_verdict: str | None = None
     """On `sim`, for an imported task: `pass` or `fail`, by the rule of its own suite."""
-    figures: Mapping[str, Any] | None = None
-    """What a gate measured of a core."""
     lowered: bool = False
     """The tool's own parser refused the design, so it went through Yosys's `read_slang`."""
     seconds: float = 0.0

@@ -1,26 +1,32 @@
 """What follows the evidence in feedback: the same facts as sentences, and the rules behind them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from tecpatl.gates.result import GateResult, Label, Status
+from tecpatl.gates.result import Finding, GateResult, Label, Status
 from tecpatl.gates.rules import rules_behind, traps_in
 from tecpatl.tasks.task import Task
-from tecpatl.testbench.table import CycleTable, Mismatch, show
+from tecpatl.testbench.table import CycleTable, Mismatch
 
 HEADING = "To repair it:"
 _SHOWN_RULES = 6
+_STATEMENT_START = r"(?:^|[;:)*]|\b(?:begin|always_comb|else))\s*"
 # A syntax error hides any fault in the ports, which would cost another attempt.
 _NEED_THE_HEADER = (Label.SYNTAX_ERROR, Label.INTERFACE_MISMATCH)
 
 
-def advice(deciding: GateResult | None, table: CycleTable | None, source: str, task: Task) -> str:
+def advice(
+    deciding: GateResult | None,
+    findings: Sequence[Finding],
+    table: CycleTable | None,
+    source: str,
+    task: Task,
+) -> str:
     if deciding is None or deciding.status != Status.FAIL:
         return ""
-    errors = [finding for finding in deciding.findings if finding.severity == "error"]
-    points = rules_behind(errors, source)[:_SHOWN_RULES]
+    points = rules_behind(findings, source)[:_SHOWN_RULES]
     if table and table.mismatches:
-        points += [*_wrong_cycle(table), *traps_in(source)]
+        points += [*_wrong_cycle(table), *traps_in(source, table.mismatches[0])]
     text = "".join(f"- {point}\n" for point in points)
     # An imported task's header may have parameters, which we do not know.
     if deciding.label in _NEED_THE_HEADER and not task.imported:
@@ -35,7 +41,7 @@ def _ports(task: Task, source: str) -> str:
     """An output is a `reg` if the design sets it in a block, so that the list can be pasted."""
 
     def declared(direction: str, name: str, width: int) -> str:
-        target = rf"(?:^|[;:)*]|\bbegin|\balways_comb|\belse)\s*{re.escape(name)}\s*(?:\[[^\]]*\]\s*)?<?=(?!=)"
+        target = rf"{_STATEMENT_START}{re.escape(name)}\s*(?:\[[^\]]*\]\s*)?<?=(?!=)"
         kind = "reg" if direction == "output" and re.search(target, source, re.M) else "wire"
         return f"    {direction} {kind} {f'[{width - 1}:0] ' * (width > 1)}{name}"
 
@@ -56,7 +62,8 @@ def _behaviour(wrong: Mismatch, table: CycleTable) -> str:
     if "z" in wrong.actual:
         return f"{name} must be {expected}, but nothing drives it."
     if "x" in wrong.actual:
-        return f"{name} must be {expected}, but it depends on a signal that has no value yet."
+        causes = "state that is not set yet, a bit outside a range, or a literal x"
+        return f"{name} must be {expected}, but is unknown: it comes from {causes}."
     if wrong.moment == "after":
         was = _number(table.rows[-1].before[name])
         wanted = f"stay {was}" if expected == was else f"go from {was} to {expected}"
@@ -77,6 +84,8 @@ def _behaviour(wrong: Mismatch, table: CycleTable) -> str:
 
 
 def _number(bits: str) -> str:
-    """As the table shows it, and in decimal too, in which a spec is mostly written."""
-    shown = show(bits)
-    return f"{int(bits, 2)} ({shown})" if shown.startswith("0x") and int(bits, 2) > 9 else shown
+    """Never with the table's 0x, which a small model copies into its Verilog."""
+    if set(bits) - set("01"):
+        return f"{len(bits)}'b{bits}"
+    value = int(bits, 2)
+    return f"{value} ({len(bits)}'h{value:X})" if len(bits) > 4 and value > 9 else str(value)

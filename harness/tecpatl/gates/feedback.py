@@ -47,7 +47,7 @@ def feedback(
     )
     proof = deciding and deciding.proof
     table = proof.counterexample if proof else failures[0].table if failures else None
-    return f"{text.strip()}\n\n{advice(deciding, table, source, task)}".strip()
+    return f"{text.strip()}\n\n{advice(deciding, findings, table, source, task)}".strip()
 
 
 def _errors(findings: Sequence[Finding]) -> list[Finding]:

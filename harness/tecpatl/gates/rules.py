@@ -1,14 +1,15 @@
 """The rule of Verilog behind a diagnostic, in plain words.
 
-A rule is chosen by the design and its diagnostics alone. It never sees the spec or the reference,
+A rule is chosen by the design and the evidence against it. It never sees the spec or the reference,
 so it cannot hold a task's answer.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tecpatl.gates.result import Finding
+from tecpatl.testbench.table import Mismatch
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,11 @@ _RULES = (
         r"Declare \1\2 as a reg or a wire, with its width, before the first line that uses it.",
     ),
     _Rule(
+        "declare a port once",
+        r"^\s*wire\b.*=",
+        "A line that begins with wire declares a new signal. Give a port its value with assign.",
+    ),
+    _Rule(
         "declaration must come before all statements",
         "",
         "Move that declaration out of the always block, to the top of the module.",
@@ -92,10 +98,15 @@ _RULES = (
         "An array takes no single value. Set its words one by one, or in a for loop.",
     ),
 )
-_SHIFTED_SUM = re.compile(r"\([^()]*\w\s*\+[^()]*\)\s*>>")
+_SHIFTED_SUM = r"\([^()]*\w\s*\+[^()]*\)\s*>>"
+_TWO_EDGES = r"@\s*\([^()]*edge\b[^()]*edge\b"
 _LOST_CARRY = (
     "A sum is only as wide as the widest of its operands and its target, "
     "so it can lose its carry before it is shifted."
+)
+_ACTS_AT_ONCE = (
+    "A block runs on every edge in its sensitivity list, so a reset that is listed there "
+    "does not wait for the clock."
 )
 
 
@@ -112,6 +123,12 @@ def rules_behind(findings: Iterable[Finding], source: str) -> list[str]:
     return [*found]
 
 
-def traps_in(source: str) -> list[str]:
-    """Legal code that often means something else. Worth saying only of a design that is wrong."""
-    return [_LOST_CARRY] if _SHIFTED_SUM.search(source) else []
+def traps_in(source: str, wrong: Mismatch) -> Iterator[str]:
+    """Legal code that often means something else, where it would explain the wrong value."""
+    if set(wrong.actual) - set("01"):
+        return
+    missing = int(wrong.expected, 2) - int(wrong.actual, 2)
+    if missing > 1 and missing.bit_count() == 1 and re.search(_SHIFTED_SUM, source):
+        yield _LOST_CARRY
+    if wrong.moment == "before" and re.search(_TWO_EDGES, source):
+        yield _ACTS_AT_ONCE

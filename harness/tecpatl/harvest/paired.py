@@ -1,4 +1,4 @@
-"""Compare repair rates measured on the same failures. docs/sweep.md gives the method."""
+"""Compare repair rates measured on the same failures. docs/feedback.md gives the method."""
 
 import math
 from collections.abc import Mapping, Sequence

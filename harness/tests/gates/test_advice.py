@@ -29,6 +29,7 @@ MISTAKES = {
     f"wire w; {CLOCKED} w <= 0;": "cannot set a wire",
     f"{CLOCKED} case (en) others: count <= 0; endcase": "named default",
     f"{CLOCKED} count <= min(count, 1);": "no function min",
+    "wire [3:0] count = 1;": "value with assign",
     f"{CLOCKED} count <= sum;": "Declare sum as",
     f"{CLOCKED} count <= late; reg late;": "Declare late as",
     f"{CLOCKED} begin count <= 0; reg r; end": "Move that declaration",
@@ -75,12 +76,24 @@ def test_a_design_that_passes_gets_no_advice():
     assert advised(COUNTER.reference) == ""
 
 
-def test_a_shifted_sum_is_mentioned_only_of_a_wrong_design():
+def test_a_reset_that_acts_early_is_explained():
+    body = "always @(posedge clk or posedge rst) if (rst) count <= 0; else count <= count + {};"
+    assert "wait for the clock" in advised(f"{HEADER}{body.format('en')} endmodule", gates=["sim"])
+    assert "wait for" not in advised(f"{HEADER}{body.format(2)} endmodule", gates=["sim"])
+
+
+def test_a_warning_beside_a_failed_test_gets_its_rule():
+    source = f"{HEADER}{CLOCKED} count <= rst ? 0 : count + 1'd2; endmodule"
+    assert "enough for the value" in advised(source, gates=["sim"])
+
+
+def test_a_shifted_sum_is_mentioned_only_where_a_carry_is_missing():
     header = "module average_8bit (input [7:0] a, b, output [7:0] average); assign average ="
     task = load_task("average_8bit")
     wrong = advised(f"{header} (a + b) >> 1; endmodule", task, ["sim"])
-    assert "average must be 150 (0x96), but the design gives 22 (0x16)" in wrong
+    assert "average must be 150 (8'h96), but the design gives 22 (8'h16)" in wrong
     assert "lose its carry" in wrong
+    assert "carry" not in advised(f"{header} (9'(a) + b + 1) >> 1; endmodule", task, ["sim"])
     assert advised(f"{header} (9'(a) + b) >> 1; endmodule", task, ["sim"]) == ""
 
 
@@ -92,7 +105,7 @@ def test_a_shifted_sum_is_mentioned_only_of_a_wrong_design():
         ("10", None, "01", "must stay 1 until the next rising clock edge, but the design makes it"),
         ("01", None, "10", "must become 2 at once, with no clock edge, but the design leaves it"),
         ("11", None, "10", "must be 2, but the design gives 3."),
-        ("01", "x1", "10", "must be 2, but it depends on a signal that has no value yet."),
+        ("01", "x1", "10", "must be 2, but is unknown: it comes from state that is not set"),
         ("zz", None, "10", "must be 2, but nothing drives it."),
     ],
 )
@@ -102,7 +115,7 @@ def test_the_wrong_cycle_in_words(before, after, expected, sentence):
     wrong = Mismatch("q", expected, after or before, 2, "after" if after else "before")
     gate = GateResult("sim", Status.FAIL, Label.LOGIC_BUG)
     assert f"- With en = 1, q {sentence}" in advice(
-        gate, CycleTable((earlier, last), (wrong,)), "", COUNTER
+        gate, [], CycleTable((earlier, last), (wrong,)), "", COUNTER
     )
 
 
@@ -111,5 +124,7 @@ def test_no_rule_holds_four_tokens_in_a_row_of_any_reference():
         tokens = re.findall(r"\w+|[^\w\s]", re.sub("//.*", "", text))
         return set(zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False))
 
-    said = runs(" ".join([*(rule.words for rule in rules._RULES), *rules.traps_in("(a + b) >>")]))
+    said = runs(
+        " ".join([*(rule.words for rule in rules._RULES), rules._LOST_CARRY, rules._ACTS_AT_ONCE])
+    )
     assert [task.name for task in load_tasks() if said & runs(task.reference)] == []

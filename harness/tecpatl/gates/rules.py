@@ -125,7 +125,7 @@ def rules_behind(findings: Iterable[Finding], source: str) -> list[str]:
 
 def traps_in(source: str, wrong: Mismatch) -> Iterator[str]:
     """Legal code that often means something else, where it would explain the wrong value."""
-    if set(wrong.actual) - set("01"):
+    if set(wrong.actual + wrong.expected) - set("01"):
         return
     missing = int(wrong.expected, 2) - int(wrong.actual, 2)
     if missing > 1 and missing.bit_count() == 1 and re.search(_SHIFTED_SUM, source):

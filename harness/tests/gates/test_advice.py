@@ -107,6 +107,7 @@ def test_a_shifted_sum_is_mentioned_only_where_a_carry_is_missing():
         ("11", None, "10", "must be 2, but the design gives 3."),
         ("01", "x1", "10", "must be 2, but is unknown: it comes from state that is not set"),
         ("zz", None, "10", "must be 2, but nothing drives it."),
+        ("00", None, "x1", "must be 2'bx1, but the design gives 0."),
     ],
 )
 def test_the_wrong_cycle_in_words(before, after, expected, sentence):

@@ -20,7 +20,7 @@ from tecpatl.harvest.plan import Plan
 from tecpatl.harvest.roster import Entrant, for_one_run, muster
 from tecpatl.harvest.sample import Failure
 from tecpatl.harvest.starts import is_rejection
-from tecpatl.harvest.styles import STYLES, Evidence
+from tecpatl.harvest.styles import STYLES, deciding_gate
 from tecpatl.models.protocol import Model, ProviderError, Reply
 from tecpatl.models.registry import open_model
 from tecpatl.tools.parallel import cores, in_parallel
@@ -142,8 +142,8 @@ class _Bench:
             judgement = judge(task, verilog, spec_level=level, keep=keep)
             if not is_rejection(judgement.verdict):
                 raise _LeftOut(f"the recorded design is now {judgement.verdict}")
-            feedback = {s: STYLES[s](Evidence(judgement, kept)) for s in styles}
-        gate = next(gate.name for gate in judgement.gates if gate.label)
+            feedback = {s: STYLES[s](judgement, kept) for s in styles}
+        gate = deciding_gate(judgement).name
         replies = {s: self._repair(failure, s, feedback[s], ticket) for s in styles}
         verdicts = {style: reply.verdict.value for style, reply in replies.items()}
         past = [style for style, reply in replies.items() if _passes(reply, gate)]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from tecpatl.gates.advice import HEADING
@@ -12,46 +11,35 @@ _LOG_LINE = re.compile(r" *[\d.]+ns +[A-Z]+ +cocotb\.regression +[^*\s]")
 _TRACEBACK = re.compile(r"( *)Traceback \(most recent call last\):")
 
 
-@dataclass(frozen=True)
-class Evidence:
-    judgement: Judgement
-    kept: Path
-    """The folder in which `judge` kept its simulations."""
-
-    @property
-    def gate(self) -> GateResult:
-        return next(gate for gate in self.judgement.gates if gate.label)
-
-
-def _none(evidence: Evidence) -> str:
+def _none(judgement: Judgement, kept: Path) -> str:
     return "The design is not correct."
 
 
-def _verdict(evidence: Evidence) -> str:
-    return f"The design failed the {evidence.gate.name} gate: {evidence.gate.label}."
+def _verdict(judgement: Judgement, kept: Path) -> str:
+    return f"The design failed the {deciding_gate(judgement).name} gate: {judgement.label}."
 
 
-def _raw(evidence: Evidence) -> str:
+def _raw(judgement: Judgement, kept: Path) -> str:
     """The simulator's log where a test failed. Otherwise the bare diagnostics, all of them."""
-    gate = evidence.gate
+    gate = deciding_gate(judgement)
     lines = [
         f"design.v{f':{f.line}' if f.line else ''}: {f.severity}: {f.message}"
         for f in gate.findings
     ]
-    if gate.tests and (log := evidence.kept / gate.name / "sim.log").exists():
+    if gate.tests and (log := kept / gate.name / "sim.log").exists():
         lines += simulator_log(log.read_text("utf-8", errors="replace"))
     if gate.proof and gate.proof.counterexample:
         lines += [f"Not equivalent: {wrong}" for wrong in gate.proof.counterexample.mismatches]
     return "\n".join(filter(None, [*lines, gate.reason]))
 
 
-def _ours(evidence: Evidence) -> str:
-    return evidence.judgement.feedback
+def _ours(judgement: Judgement, kept: Path) -> str:
+    return judgement.feedback
 
 
-def _plain(evidence: Evidence) -> str:
+def _plain(judgement: Judgement, kept: Path) -> str:
     """Our evidence, without the advice that follows it."""
-    return evidence.judgement.feedback.rpartition(f"\n\n{HEADING}\n")[0] or _ours(evidence)
+    return judgement.feedback.rpartition(f"\n\n{HEADING}\n")[0] or judgement.feedback
 
 
 def simulator_log(log: str) -> list[str]:
@@ -73,10 +61,15 @@ def simulator_log(log: str) -> list[str]:
     return kept
 
 
-STYLES: dict[str, Callable[[Evidence], str]] = {
+def deciding_gate(judgement: Judgement) -> GateResult:
+    return next(gate for gate in judgement.gates if gate.label)
+
+
+STYLES: dict[str, Callable[[Judgement, Path], str]] = {
     "none": _none,
     "verdict": _verdict,
     "raw": _raw,
     "plain": _plain,
     "ours": _ours,
 }
+"""Each takes the judgement, and the folder in which `judge` kept its simulations."""

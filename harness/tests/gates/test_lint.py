@@ -155,10 +155,11 @@ def test_illegal_code_is_a_syntax_error_on_its_line(name):
 
 
 def test_a_diagnostic_has_the_line_and_a_caret():
-    assert judged(beside("\twire /* \u00b5 */ a = nothing;\nwire b;")).feedback.startswith(
+    feedback = judged(beside("\twire /* \u00b5 */ a = nothing;\nwire b;")).feedback
+    assert feedback.partition("\n\nTo repair it:\n")[0] == (
         "design.v:3:19: error: use of undeclared identifier 'nothing' [syntax]\n"
         "    3 |  wire /* \u00b5 */ a = nothing;\n"
-        "      |                   ^\n\n"
+        "      |                   ^"
     )
 
 

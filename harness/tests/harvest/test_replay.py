@@ -8,7 +8,7 @@ from loopback import Provider, Refusal
 from tecpatl.gates.judge import judge
 from tecpatl.harvest.answers import read_answers
 from tecpatl.harvest.paired import compare
-from tecpatl.harvest.styles import STYLES, Evidence
+from tecpatl.harvest.styles import STYLES
 from tecpatl.tasks.manifest import load_manifest
 from tecpatl.tasks.suite import load_task
 
@@ -135,7 +135,7 @@ def test_each_gate_has_a_raw_log(tmp_path, mutant, words):
     task = load_task("counter_4bit")
     (source,) = (design.source for design in load_manifest(task) if design.name == mutant)
     judgement = judge(task, source, keep=tmp_path)
-    raw = STYLES["raw"](Evidence(judgement, tmp_path))
+    raw = STYLES["raw"](judgement, tmp_path)
     assert words in raw and raw != judgement.feedback
 
 

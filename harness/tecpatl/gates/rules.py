@@ -22,6 +22,7 @@ class _Rule:
 
 
 _PARSER = "^(?:expected|unexpected|missing)"
+_FUNCTIONS = "min|max|abs|sum|count_?ones|popcount"
 # The first that matches is the one.
 _RULES = (
     _Rule(
@@ -73,8 +74,8 @@ _RULES = (
         "undeclared identifier '(others|otherwise)'", "", "The last arm of a case is named default."
     ),
     _Rule(
-        "undeclared identifier '(min|max|abs|sum|count_?ones|popcount)'",
-        r"\w\s*\(",
+        f"undeclared identifier '({_FUNCTIONS})'",
+        rf"\b(?:{_FUNCTIONS})\s*\(",
         r"Verilog has no function \1. Write it with operators, or with if and else.",
     ),
     _Rule(

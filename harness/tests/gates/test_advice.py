@@ -31,6 +31,7 @@ MISTAKES = {
     f"{CLOCKED} count <= min(count, 1);": "no function min",
     "wire [3:0] count = 1;": "value with assign",
     f"{CLOCKED} count <= sum;": "Declare sum as",
+    f"{CLOCKED} if (en) count <= max;": "Declare max as",
     f"{CLOCKED} count <= late; reg late;": "Declare late as",
     f"{CLOCKED} begin count <= 0; reg r; end": "Move that declaration",
     f"reg [3:0] words [4]; {CLOCKED} words <= 0;": "An array takes",

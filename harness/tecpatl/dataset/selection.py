@@ -21,6 +21,7 @@ class Selection:
     model: tuple[str, ...] = ()
     spec_level: tuple[str, ...] = ()
     task_hash: tuple[str, ...] = ()
+    origin: tuple[str, ...] = ()
 
     def of(self, runs: Iterable[Run]) -> Iterator[Run]:
         wanted = {field: values for field, values in vars(self).items() if values}

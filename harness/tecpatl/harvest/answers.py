@@ -16,7 +16,7 @@ from tecpatl.errors import InputError
 class Answer(msgspec.Struct, frozen=True, kw_only=True, tag_field="type", tag="replayed"):
     schema_version: Literal[1]
     call: str
-    """A digest of the model's name, its settings, the seed and the prompt."""
+    """A digest of the model's name and server, its settings, the seed and the prompt."""
     model: str
     task: str
     spec_level: str

@@ -155,7 +155,8 @@ class _Bench:
         entrant, seed = self.entrant, seed_of(self.seed, *failure.key)
         settings = entrant.plan.settings
         sampling = settings.temperature, settings.max_tokens, settings.reasoning_effort
-        call = call_digest(entrant.name, sampling, seed, messages)
+        who = f"{entrant.name} at {settings.api_base}" if settings.api_base else entrant.name
+        call = call_digest(who, sampling, seed, messages)
         if earlier := self.answers.find(call):
             reply = Reply(earlier.reply, truncated=earlier.truncated)
         else:

@@ -1,3 +1,4 @@
+import json
 import math
 import random
 from pathlib import Path
@@ -86,19 +87,39 @@ def test_tasks_can_come_from_another_folder(project):
 
 def test_a_replay_resumes_from_the_replies_that_it_kept(project):
     record(project, project.BROKEN, project.WRONG)
-    with Provider(project.RIGHT, "No.", project.WRONG, Refusal(400)) as provider:
-        one_by_one = "--style=none", "--style=ours", "--keep=kept.jsonl", "--concurrency=1"
+    one_by_one = "--style=none", "--style=ours", "--keep=kept.jsonl", "--concurrency=1"
+    turns = iter([project.RIGHT, "No.", project.WRONG, Refusal(400)])
+    with Provider(lambda request: next(turns, project.RIGHT)) as provider:
         project.run(*replaying(provider, *one_by_one))
-    with Path("kept.jsonl").open("a") as file:
-        file.write('{"type":"replayed","schema_ver')
-    with Provider(project.RIGHT) as provider:
+        with Path("kept.jsonl").open("a") as file:
+            file.write('{"type":"replayed","schema_ver')
         resumed = project.json(*replaying(provider, *one_by_one))
         again = project.json(*replaying(provider, *one_by_one))
-        assert (len(provider.requests), len(resumed["trials"]), again) == (1, 2, resumed)
+        assert (len(provider.requests), len(resumed["trials"]), again) == (5, 2, resumed)
         project.json(*replaying(provider, *one_by_one, "--temperature=1"))
-        assert len(provider.requests) == 5
+        assert len(provider.requests) == 9
     answers = read_answers(Path("kept.jsonl"))
     assert (len(answers), answers[-1].reply, answers[-1].verdict) == (8, project.RIGHT, "PASS")
+
+
+def test_two_servers_with_one_name_for_their_model_share_no_replies(project):
+    record(project, project.BROKEN)
+    with Provider(project.RIGHT) as good, Provider("No.") as bad:
+        results = [project.json(*replaying(each, "--keep=kept.jsonl")) for each in (good, bad)]
+    assert [result["rates"][0]["repaired"] for result in results] == [1, 0]
+
+
+def test_a_models_own_failures_can_be_told_from_the_mutants_that_it_was_given(project):
+    record(project, project.BROKEN)
+    wire = {"name": "is_a_wire", "edits": [{"find": "~a", "replace": "a"}], "description": "-"}
+    designs = [{**wire, "verdict": "SIM_FAIL", "label": "logic_bug", "test": "low_values"}]
+    Path("mutants/inverter").mkdir(parents=True)
+    manifest = json.dumps({"schema_version": 1, "designs": designs})
+    Path("mutants/inverter/manifest.json").write_text(manifest)
+    project.sweep("-m", "scripted:m0", "--from-mutants", "--max-attempts", 1)
+    for origin, labels in [("scratch", ["syntax_error"]), ("mutant", ["logic_bug"])]:
+        result = project.json("replay", "-m", "scripted:m0", "--origin", origin)
+        assert [trial["label"] for trial in result["trials"]] == labels
 
 
 @pytest.mark.parametrize("text", ["my notes", '{"type":"attempt"}\n', "\N{DEGREE SIGN}\n"])

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,10 +8,15 @@ from tecpatl.cli.model_options import dollar_amount, model_options
 from tecpatl.cli.output import jobs_option, json_option, progress_bar, say_json
 from tecpatl.cli.tables import say_titled
 from tecpatl.cli.task_options import default_traces, tasks_option
-from tecpatl.cli.trace_options import DamageLog, selected_runs, traces_option
+from tecpatl.cli.trace_options import Command, DamageLog, selected_runs, split_names, traces_option
 
 if TYPE_CHECKING:
     from tecpatl.harvest.replay import Replay
+
+
+def _only(flag: str, what: str) -> Callable[[Command], Command]:
+    help = f"Only {what}."
+    return click.option(flag, multiple=True, metavar="NAMES", callback=split_names, help=help)
 
 
 @click.command()
@@ -26,10 +32,11 @@ if TYPE_CHECKING:
 )
 @traces_option
 @tasks_option
-@click.option("--task", multiple=True, help="Only this task; repeatable.")
-@click.option("--spec-level", multiple=True, help="Only this spec level; repeatable.")
-@click.option("--label", multiple=True, help="Only failures with this label; repeatable.")
-@click.option("--failures-of", multiple=True, metavar="MODEL", help="Only this model's runs.")
+@_only("--task", "these tasks")
+@_only("--spec-level", "these spec levels")
+@_only("--label", "failures with these labels")
+@_only("--failures-of", "these models' runs")
+@_only("--origin", "runs that began so: `scratch` gives a model's own failures, and no mutant")
 @click.option(
     "--limit", type=click.IntRange(min=1), default=50, show_default=True, help="Failures."
 )
@@ -54,6 +61,7 @@ def command(
     spec_level: tuple[str, ...],
     label: tuple[str, ...],
     failures_of: tuple[str, ...],
+    origin: tuple[str, ...],
     limit: int,
     seed: int,
     keep: Path | None,
@@ -64,7 +72,7 @@ def command(
 ) -> None:
     """Compare styles of feedback: ask a model to repair recorded failures once under each.
 
-    It writes no traces.
+    It writes no traces. NAMES are separated by commas, or the flag is repeated.
     """
     from dataclasses import asdict, replace
 
@@ -79,7 +87,9 @@ def command(
     source = click.get_current_context().get_parameter_source("traces")
     if tasks_folder and source is click.core.ParameterSource.DEFAULT:
         traces = [default_traces(load_tasks(tasks_folder))]
-    runs = selected_runs(DamageLog(), traces, task=task, spec_level=spec_level, model=failures_of)
+    runs = selected_runs(
+        DamageLog(), traces, task=task, spec_level=spec_level, model=failures_of, origin=origin
+    )
     failures, unfit = choose_failures(runs, label, limit, seed, tasks_folder)
     plan = amend(None, [model], settings, budget_usd=budget_usd)
     with progress_bar("Replaying") as advance:

@@ -143,6 +143,14 @@ ILLEGAL = {
     "no_such_port": "sub u(.b(en));",
     "variable_part_select": "wire [1:0] a = count[en+1:en];",
     "assignment_to_an_input": "always @(posedge clk) en <= 0;",
+    "reversed_part_select": "wire [3:0] a = count[0:3];",
+    "bit_of_a_scalar": "wire a = en[0];",
+    "no_such_parameter": "sub #(.N(1)) u(en);",
+    "trailing_comma": "wire [1:0] a = {en, rst,};",
+    "underscore_before_the_digits": "wire [3:0] a = 4'b_1010;",
+    "inside_without_braces": "wire a = count inside count;",
+    "loop_with_no_start": "reg a; always @* for (int i; i < 2; i++) a = en;",
+    "ref_in_a_static_function": "function f(ref logic x); f = x; endfunction",
 }
 
 

@@ -11,7 +11,19 @@ from tecpatl.gates.slang.semantics import collect
 from tecpatl.gates.slang.size import too_large
 
 # The standard forbids these, though slang's library only warns.
-_ILLEGAL = {"Redefinition", "RedefinitionDifferentType", "DuplicateDefinition"}
+_ILLEGAL = {
+    "CannotIndexScalar",
+    "DigitsLeadingUnderscore",
+    "DuplicateDefinition",
+    "InitializerRequired",
+    "MisplacedTrailingSeparator",
+    "NonstandardInside",
+    "ParameterDoesNotExist",
+    "RangeSelectReversed",
+    "Redefinition",
+    "RedefinitionDifferentType",
+    "RefArgAutomaticFunc",
+}
 _TOO_LARGE = re.compile(
     r"Max\w+Exceeded|ConstEvalExceededMax\w+|(Object|PackedType)TooLarge|ParseTreeTooDeep"
 )

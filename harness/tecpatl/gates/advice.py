@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tecpatl.gates.result import Finding, GateResult, Label, Status
+from tecpatl.gates.result import Finding, GateResult, Status
 from tecpatl.gates.rules import rules_behind, traps_in
 from tecpatl.tasks.task import Task
 from tecpatl.testbench.table import CycleTable, Mismatch
@@ -12,7 +12,7 @@ HEADING = "To repair it:"
 _SHOWN_RULES = 6
 _STATEMENT_START = r"(?:^|[;:)*]|\b(?:begin|always_comb|else))\s*"
 # A syntax error hides any fault in the ports, which would cost another attempt.
-_NEED_THE_HEADER = (Label.SYNTAX_ERROR, Label.INTERFACE_MISMATCH)
+_NEED_THE_HEADER = ("syntax", "interface")
 
 
 def advice(
@@ -29,7 +29,7 @@ def advice(
         points += [*_wrong_cycle(table), *traps_in(source, table.mismatches[0])]
     text = "".join(f"- {point}\n" for point in points)
     # An imported task's header may have parameters, which we do not know.
-    if deciding.label in _NEED_THE_HEADER and not task.imported:
+    if any(finding.kind in _NEED_THE_HEADER for finding in findings) and not task.imported:
         text += (
             "- The spec's ports are these. Begin the corrected module with this header:\n\n"
             f"```verilog\nmodule {task.module} (\n{_ports(task, source)}\n);\n```"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from tecpatl.gates.advice import advice
 from tecpatl.gates.result import Finding, GateResult, Label, Status
+from tecpatl.gates.rules import PARSERS_COMPLAINT
 from tecpatl.tasks.task import Task
 from tecpatl.templating import render
 
@@ -55,7 +56,7 @@ def _errors(findings: Sequence[Finding]) -> list[Finding]:
     kept: dict[object, Finding] = {}
     for finding in findings:
         if finding.severity == "error":
-            is_parsers = finding.kind == "syntax" and re.match("(un)?expected", finding.message)
+            is_parsers = finding.kind == "syntax" and re.match(PARSERS_COMPLAINT, finding.message)
             kept.setdefault(finding.line if is_parsers else finding, finding)
     return [*kept.values()]
 

@@ -5,7 +5,7 @@ so it cannot hold a task's answer.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tecpatl.gates.result import Finding
@@ -15,88 +15,126 @@ from tecpatl.testbench.table import Mismatch
 @dataclass(frozen=True)
 class _Rule:
     message: str
-    line: str
-    """Patterns for the diagnostic, and for the code on its line."""
+    """A pattern for the diagnostic."""
     words: str
-    """`\\1` is the first group of the message's pattern."""
+    """`\\1` is the first group of that pattern."""
+    line: str = ""
+    at: str = ""
+    """Patterns for the code anywhere on the diagnostic's line, and for the code at its caret."""
+    if_first: bool = False
+    """The parser also says this of sound code, when an earlier mistake has thrown it off."""
 
 
-_PARSER = "^(?:expected|unexpected|missing)"
-_FUNCTIONS = "min|max|abs|sum|count_?ones|popcount"
+PARSERS_COMPLAINT = "^(?:expected|unexpected|missing)"
+_BRACES = "A block goes between begin and end. Braces only join bits."
 # The first that matches is the one.
 _RULES = (
     _Rule(
-        _PARSER,
-        r"(?<![\w'])0[xXbB][0-9a-fA-F]",
-        "Verilog has no 0x or 0b numbers. Write the width, a quote and the base, as in 12'h3A7.",
-    ),
-    _Rule(_PARSER, r"\[[^\]]*\w\s*\.\.", "A range has a colon between its ends, as in [0:9]."),
-    _Rule(
-        _PARSER,
-        r"^\s*else\b",
-        "An if holds one statement. Put begin and end around several, or the else has no if.",
+        PARSERS_COMPLAINT,
+        "Verilog has no 0x, 0b or 0d numbers. "
+        "Write the width, a quote and the base, as in 12'h3A7.",
+        line=r"(?<![\w'])0[xXbBdD][0-9a-fA-F]",
     ),
     _Rule(
-        _PARSER,
-        r"\bwhen\b|\bthen\b|\bis\s*$",
+        "^expected (binary|octal|decimal|hexadecimal) digit",
+        "The letter after the quote is the base: b takes the digits 0 and 1, d takes 0 to 9, "
+        "and h also takes A to F.",
+    ),
+    _Rule(
+        PARSERS_COMPLAINT,
+        "A range has a colon between its ends, as in [0:9].",
+        line=r"\[[^\]]*\w\s*\.\.",
+    ),
+    _Rule(
+        PARSERS_COMPLAINT,
         "That is VHDL. In Verilog, choose with if and else, and compare with ==.",
+        line=r"\bwhen\b|\bthen\b|\bis\s*$",
+    ),
+    _Rule(PARSERS_COMPLAINT, "The logical operators are &&, || and !.", at=r"(?:and|or|not)\b"),
+    _Rule(PARSERS_COMPLAINT, "The operator for a remainder is %.", at=r"(?:mod|rem)\b"),
+    _Rule(
+        PARSERS_COMPLAINT,
+        "An if holds one statement. Put begin and end around several, or the else has no if.",
+        at=r"else\b",
+        if_first=True,
     ),
     _Rule(
-        _PARSER,
-        r"\bif\b.*\w\s+(?:and|or)\s+\w|\bif\s*\(not\b",
-        "The logical operators are &&, || and !.",
+        "^expected expression",
+        "A case or an if has no value. Put the assignment inside each of its arms.",
+        at=r"(?:case[xz]?|if)\b",
+        if_first=True,
     ),
-    _Rule("^expected '[()]'", r"\bcase[xz]?\s+\w", "The subject of a case goes in parentheses."),
-    _Rule("^unexpected '}'", "", "A block goes between begin and end. Braces only join bits."),
-    _Rule("^expected 'end'", "", "Each begin needs its end."),
     _Rule(
-        _PARSER,
-        r"\w\s*\{",
+        "^expected statement",
+        "A wire cannot be declared in an always block. Move it to the top of the module.",
+        at=r"wire\b",
+        if_first=True,
+    ),
+    _Rule(
+        "^expected a declaration name",
+        "Outside an always block, an assignment begins with assign, and uses =.",
+        line=r"^\s*\w+\s*(?:\[[^\]]*\]\s*)?<?=",
+        if_first=True,
+    ),
+    _Rule("^expected '[()]'", "The subject of a case goes in parentheses.", r"\bcase[xz]?\s+\w"),
+    _Rule("^unexpected '}'", _BRACES),
+    _Rule(PARSERS_COMPLAINT, _BRACES, line=r"\b(?:if|for|else)\b.*\{\s*$"),
+    _Rule("^expected 'end'", "Each begin needs its end.", if_first=True),
+    _Rule(
+        PARSERS_COMPLAINT,
         "To join bits, put all the parts inside the braces, with commas between them.",
+        at=r"\{",
+        if_first=True,
     ),
     _Rule(
         "size of vector literal cannot be zero",
-        "",
         "The number before the quote is the width in bits, and the value comes last: "
         "zero in 12 bits is 12'd0.",
     ),
     _Rule(
         "vector literal too large",
-        "",
         "The number before the quote is the width in bits, and must be enough for the value.",
     ),
     _Rule(
+        "range of selection .* is reversed",
+        "The ends of a part go in the order of its declaration, as a rule the high bit first.",
+    ),
+    _Rule(
         "cannot assign to a net within a procedural context",
-        "",
         "An always block cannot set a wire, or an input. Declare what it sets as reg.",
     ),
+    _Rule("undeclared identifier '(others|otherwise)'", "The last arm of a case is named default."),
     _Rule(
-        "undeclared identifier '(others|otherwise)'", "", "The last arm of a case is named default."
-    ),
-    _Rule(
-        f"undeclared identifier '({_FUNCTIONS})'",
-        rf"\b(?:{_FUNCTIONS})\s*\(",
+        "undeclared identifier '(min|max|abs|sum|count_?ones|popcount)'",
         r"Verilog has no function \1. Write it with operators, or with if and else.",
+        at=r"\w+\s*\(",
     ),
     _Rule(
         "undeclared identifier '(\\w+)'|identifier '(\\w+)' used before its declaration",
-        "",
         r"Declare \1\2 as a reg or a wire, with its width, before the first line that uses it.",
     ),
     _Rule(
         "declare a port once",
-        r"^\s*wire\b.*=",
         "A line that begins with wire declares a new signal. Give a port its value with assign.",
+        line=r"^\s*wire\b.*=",
     ),
     _Rule(
         "declaration must come before all statements",
-        "",
         "Move that declaration out of the always block, to the top of the module.",
     ),
     _Rule(
+        "that is not a vector",
+        "A width goes before the name. Brackets after the name make an array.",
+        at=r"\w+\s*\[",
+    ),
+    _Rule(
         r"cannot be assigned to type '[^']*\$\[|assignment pattern does not cover",
-        "",
         "An array takes no single value. Set its words one by one, or in a for loop.",
+    ),
+    _Rule(
+        r"the given module (\w+) must be instantiated",
+        r"Do not copy the logic of \1. Use it: write its name, then a name for the instance, "
+        "then its connections in parentheses.",
     ),
 )
 _SHIFTED_SUM = r"\([^()]*\w\s*\+[^()]*\)\s*>>"
@@ -111,16 +149,25 @@ _ACTS_AT_ONCE = (
 )
 
 
-def rules_behind(findings: Iterable[Finding], source: str) -> list[str]:
+def rules_behind(findings: Sequence[Finding], source: str) -> list[str]:
     lines = source.split("\n")
+    # A missing port is undeclared too, but it belongs in the header.
+    wrong_ports = [f"'{finding.signal}'" for finding in findings if finding.kind == "interface"]
     found: dict[str, None] = {}
+    is_first = True
     for finding in findings:
+        if "undeclared" in finding.message and any(port in finding.message for port in wrong_ports):
+            continue
         line = "".join(lines[finding.line - 1 : finding.line]) if finding.line else ""
+        code = line.partition("//")[0]
+        at_caret = code[(finding.column or 1) - 1 :].lstrip()
         for rule in _RULES:
             match = re.search(rule.message, finding.message)
-            if match and re.search(rule.line, line.partition("//")[0]):
+            fits = re.search(rule.line, code) and re.match(rule.at, at_caret)
+            if match and fits and (is_first or not rule.if_first):
                 found[match.expand(rule.words)] = None
                 break
+        is_first &= finding.severity != "error"
     return [*found]
 
 

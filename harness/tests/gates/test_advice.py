@@ -15,7 +15,17 @@ COUNTER = load_task("counter_4bit")
 HEADER = "module counter_4bit (input clk, rst, en, output reg [3:0] count);\n"
 CLOCKED = "always @(posedge clk)"
 MISTAKES = {
-    f"{CLOCKED} count <= 0xF;": "no 0x or 0b",
+    f"{CLOCKED} count <= 0xF;": "no 0x, 0b or 0d",
+    f"{CLOCKED} count <= 0d0;": "no 0x, 0b or 0d",
+    f"{CLOCKED} count <= 4'dF;": "is the base",
+    f"{CLOCKED} count <= 4'b15;": "is the base",
+    f"{CLOCKED} count <= count mod 4;": "remainder",
+    "wire w = not en;": "&&",
+    f"{CLOCKED} count <= case (en) 0: 1; endcase": "has no value",
+    f"{CLOCKED} begin wire [4:0] w = {{2{{en}}}}; end": "A wire cannot be declared",
+    "count <= 1;": "begins with assign",
+    "for (int i = 3; i >= 0; i--) {\n}": "begin and end",
+    f"{CLOCKED} count <= count[0:2];": "order of its declaration",
     "reg [3:0] words [0..3];": "has a colon",
     f"{CLOCKED} begin if (rst) count <= 0; count <= 1;\nelse count <= 2; end": "one statement",
     f"{CLOCKED} if (rst) {{\ncount <= 0;\n}}": "begin and end",
@@ -44,12 +54,43 @@ def advised(source, task=COUNTER, gates=("synth",)):
 
 @pytest.mark.parametrize(("body", "words"), MISTAKES.items())
 def test_a_mistake_gets_the_rule_behind_it(body, words):
-    assert words in advised(f"{HEADER}{body}\nendmodule")
+    assert words in advised(f"{HEADER}{body}\nendmodule").split("\n")[1]
 
 
 def test_every_rule_has_its_mistake():
     said = [rule.words.replace(r"\1\2", "sum").replace(r"\1", "min") for rule in rules._RULES]
-    assert [text for text in said if not any(words in text for words in MISTAKES.values())] == []
+    tested = [*MISTAKES.values(), "before the name", "Do not copy"]
+    assert [text for text in said if not any(words in text for words in tested)] == []
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (f"{CLOCKED} if (rst) count <= 0;\nelse count <= count mod 4;", "one statement"),
+        (f"{CLOCKED} if (rst) count <= 0;\nelse count <= 4'dF;", "one statement"),
+        (f"{CLOCKED} begin if (rst) count <= 0d0;\nelse count <= 1;\nend", "one statement"),
+        (f"{CLOCKED} begin wire [4:0] w = {{2{{en}}}}; end", "inside the braces"),
+    ],
+)
+def test_sound_code_near_a_mistake_is_not_blamed(body, words):
+    assert words not in advised(f"{HEADER}{body}\nendmodule")
+
+
+def test_a_missing_port_is_not_to_be_declared_as_a_wire():
+    text = advised(f"{HEADER.replace(', en', '')}{CLOCKED} count <= en + other;\nendmodule")
+    assert ("Declare en" in text, "Declare other" in text, "wire en," in text) == (0, 1, 1)
+
+
+def test_a_width_after_a_ports_name_is_explained():
+    source = f"{HEADER.replace('[3:0] count', 'count [3:0]')}endmodule"
+    assert "before the name" in advised(source)
+
+
+def test_a_given_module_that_is_not_used_needs_an_instance_and_no_new_header():
+    task = load_task("neuron_relu")
+    header = task.reference[: task.reference.index(");") + 2]
+    text = advised(f"{header} endmodule", task)
+    assert ("Do not copy the logic of mac_8bit" in text, "header" in text) == (True, False)
 
 
 def test_a_comment_calls_up_no_rule():

@@ -84,7 +84,6 @@ def _behaviour(wrong: Mismatch, table: CycleTable) -> str:
 
 
 def _number(bits: str) -> str:
-    """Never with the table's 0x, which a small model copies into its Verilog."""
     if set(bits) - set("01"):
         return f"{len(bits)}'b{bits}"
     value = int(bits, 2)

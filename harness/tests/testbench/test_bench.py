@@ -64,10 +64,10 @@ def test_a_failure_names_the_step_where_there_is_no_clock(tmp_path):
         0
     ]
     assert failure.message == (
-        "y is 0b1x, expected 2, at step 2 (x is an unknown value and z an undriven one)"
+        "y is 2'b1x, expected 2, at step 2 (x is an unknown value and z an undriven one)"
     )
     assert str(failure.table) == (
-        "step | a |    y\n   1 | 0 |    3\n   2 | 1 | 0b1x  <-- expected y = 2"
+        "step | a |     y\n   1 | 0 |     3\n   2 | 1 | 2'b1x  <-- expected y = 2"
     )
 
 
@@ -145,7 +145,7 @@ def test_signed_reads_twos_complement():
 
 @pytest.mark.parametrize(
     ("bits", "text"),
-    [("1010", "10"), ("01010", "0x0A"), ("xxxx", "x"), ("zz", "z"), ("1x0z", "0b1x0z")],
+    [("1010", "10"), ("01010", "5'h0A"), ("xxxx", "x"), ("zz", "z"), ("1x0z", "4'b1x0z")],
 )
 def test_a_value_is_shown_in_the_base_that_suits_it(bits, text):
     assert show(bits) == text

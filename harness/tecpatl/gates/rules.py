@@ -54,7 +54,7 @@ _RULES = (
     _Rule(PARSERS_COMPLAINT, "The operator for a remainder is %.", at=r"(?:mod|rem)\b"),
     _Rule(
         PARSERS_COMPLAINT,
-        "An if holds one statement. Put begin and end around several, or the else has no if.",
+        "An if holds one statement. Put begin and end around several, with the end before else.",
         at=r"else\b",
         if_first=True,
     ),
@@ -77,6 +77,7 @@ _RULES = (
         if_first=True,
     ),
     _Rule("^expected '[()]'", "The subject of a case goes in parentheses.", r"\bcase[xz]?\s+\w"),
+    _Rule(PARSERS_COMPLAINT, "A signal is a reg or a wire, never both.", line=r"\breg\s+wire\b"),
     _Rule("^unexpected '}'", _BRACES),
     _Rule(PARSERS_COMPLAINT, _BRACES, line=r"\b(?:if|for|else)\b.*\{\s*$"),
     _Rule("^expected 'end'", "Each begin needs its end.", if_first=True),
@@ -103,6 +104,7 @@ _RULES = (
         "cannot assign to a net within a procedural context",
         "An always block cannot set a wire, or an input. Declare what it sets as reg.",
     ),
+    _Rule("undeclared identifier '(?i:true|false)'", "Verilog has no true or false. Write 1 or 0."),
     _Rule("undeclared identifier '(others|otherwise)'", "The last arm of a case is named default."),
     _Rule(
         "undeclared identifier '(min|max|abs|sum|count_?ones|popcount)'",
@@ -121,6 +123,7 @@ _RULES = (
     _Rule(
         "declaration must come before all statements",
         "Move that declaration out of the always block, to the top of the module.",
+        if_first=True,
     ),
     _Rule(
         "that is not a vector",

@@ -20,6 +20,8 @@ MISTAKES = {
     f"{CLOCKED} count <= 4'dF;": "is the base",
     f"{CLOCKED} count <= 4'b15;": "is the base",
     f"{CLOCKED} count <= count mod 4;": "remainder",
+    "wire w = false;": "no true or false",
+    "reg wire w;": "never both",
     "wire w = not en;": "&&",
     f"{CLOCKED} count <= case (en) 0: 1; endcase": "has no value",
     f"{CLOCKED} begin wire [4:0] w = {{2{{en}}}}; end": "A wire cannot be declared",

@@ -65,7 +65,9 @@ def _behaviour(wrong: Mismatch, table: CycleTable) -> str:
         causes = "state that is not set yet, a bit outside a range, or a literal x"
         return f"{name} must be {expected}, but is unknown: it comes from {causes}."
     if wrong.moment == "after":
-        was = _number(table.rows[-1].before[name])
+        was = _number(before := table.rows[-1].before[name])
+        if set(before) - set("01"):
+            return f"{name} must be {expected} after the clock edge, but the design gives {actual}."
         wanted = f"stay {was}" if expected == was else f"go from {was} to {expected}"
         done = f"leaves it at {was}" if actual == was else f"makes it {actual}"
         return f"{name} must {wanted} at the clock edge, but the design {done}."

@@ -19,10 +19,18 @@ class _Rule:
     words: str
     """`\\1` is the first group of that pattern."""
     line: str = ""
+    before: str = ""
     at: str = ""
-    """Patterns for the code anywhere on the diagnostic's line, and for the code at its caret."""
+    """Patterns for the code anywhere on the diagnostic's line, before its caret, and at it."""
     if_first: bool = False
     """The parser also says this of sound code, when an earlier mistake has thrown it off."""
+
+    def fits(self, code: str, caret: int) -> bool:
+        return bool(
+            re.search(self.line, code)
+            and re.search(self.before, code[:caret])
+            and re.match(self.at, code[caret:].lstrip())
+        )
 
 
 PARSERS_COMPLAINT = "^(?:expected|unexpected|missing)"
@@ -76,10 +84,17 @@ _RULES = (
         line=r"^\s*\w+\s*(?:\[[^\]]*\]\s*)?<?=",
         if_first=True,
     ),
+    _Rule(
+        "^expected ';'",
+        "To choose between two values, write condition ? first : second.",
+        line=r"\bif\b.*\belse\b",
+        at=r"if\b",
+    ),
     _Rule("^expected '[()]'", "The subject of a case goes in parentheses.", r"\bcase[xz]?\s+\w"),
     _Rule(PARSERS_COMPLAINT, "A signal is a reg or a wire, never both.", line=r"\breg\s+wire\b"),
     _Rule("^unexpected '}'", _BRACES),
     _Rule(PARSERS_COMPLAINT, _BRACES, line=r"\b(?:if|for|else)\b.*\{\s*$"),
+    _Rule("^unexpected 'end'", "That end has no begin. Remove it.", if_first=True),
     _Rule("^expected 'end'", "Each begin needs its end.", if_first=True),
     _Rule(
         PARSERS_COMPLAINT,
@@ -112,6 +127,12 @@ _RULES = (
         at=r"\w+\s*\(",
     ),
     _Rule(
+        "undeclared identifier '(\\w+)'",
+        r"\1 is no port, so it has no edges. Use the clock that the spec names. If it names none, "
+        "use assign, or a block that waits for no edge.",
+        before=r"\b(?:pos|neg)edge\s+$",
+    ),
+    _Rule(
         "undeclared identifier '(\\w+)'|identifier '(\\w+)' used before its declaration",
         r"Declare \1\2 as a reg or a wire, with its width, before the first line that uses it.",
     ),
@@ -131,7 +152,7 @@ _RULES = (
         at=r"\w+\s*\[",
     ),
     _Rule(
-        r"cannot be assigned to type '[^']*\$\[|assignment pattern does not cover",
+        r"\b(?:type|to|for) '[^']*\$\[|assignment pattern does not cover",
         "An array takes no single value. Set its words one by one, or in a for loop.",
     ),
     _Rule(
@@ -162,12 +183,10 @@ def rules_behind(findings: Sequence[Finding], source: str) -> list[str]:
         if "undeclared" in finding.message and any(port in finding.message for port in wrong_ports):
             continue
         line = "".join(lines[finding.line - 1 : finding.line]) if finding.line else ""
-        code = line.partition("//")[0]
-        at_caret = code[(finding.column or 1) - 1 :].lstrip()
+        code, caret = line.partition("//")[0], (finding.column or 1) - 1
         for rule in _RULES:
             match = re.search(rule.message, finding.message)
-            fits = re.search(rule.line, code) and re.match(rule.at, at_caret)
-            if match and fits and (is_first or not rule.if_first):
+            if match and rule.fits(code, caret) and (is_first or not rule.if_first):
                 found[match.expand(rule.words)] = None
                 break
         is_first &= finding.severity != "error"

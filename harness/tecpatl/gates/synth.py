@@ -103,7 +103,9 @@ def _conflicts(job: Job, circuit: Circuit) -> list[Finding]:
     for bit in circuit.conflicts():
         name, declared = _named(circuit, [bit])
         lines = sorted({line for line in _driving_lines(circuit, bit) if line})
-        lines = lines if len(lines) > 1 else _source_lines(job, name)
+        # A line past the design's end is in a given module. The one to name is its instance's.
+        if len(lines) < 2 or lines[-1] > job.source.count("\n") + 1:
+            lines = _source_lines(job, name)
         where = f" (lines {', '.join(map(str, lines))})" if len(lines) > 1 else ""
         message = (
             f"{name} is an input, but the design drives it too"

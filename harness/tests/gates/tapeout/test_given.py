@@ -44,6 +44,18 @@ def test_it_cannot_be_hidden_or_changed(source):
     assert judge(WRAPPER, source, gates=[]).verdict == "LINT_FAIL"
 
 
+def test_a_second_driver_of_its_output_is_placed_in_the_design():
+    source = RIGHT.replace(
+        "wire [3:0] count;", "reg [3:0] count;\nalways @(posedge clk) count <= 0;"
+    )
+    lines = source.split("\n")
+    own, instance = (
+        next(n for n, t in enumerate(lines, 1) if w in t) for w in ("@", "_4bit counter")
+    )
+    (finding,) = errors(judge(WRAPPER, source, gates=["synth"]))
+    assert f"count has more than one driver (lines {own}, {instance})" in finding.message
+
+
 def test_a_missing_endmodule_is_blamed_on_the_design():
     source = RIGHT.replace("endmodule", "")
     first = errors(judge(WRAPPER, source, gates=[]))[0]

@@ -140,6 +140,8 @@ class Design(Struct, frozen=True, kw_only=True):
     attempt: Count | None = None
     model: str | None = None
     scripted: bool = False
+    mutant: str | None = None
+    """The mutant that its run began from. Most of such a design is the reference's."""
     sources_sha256: str
     """Of the design together with the task's given modules."""
     verilog: str

@@ -63,17 +63,23 @@ def _ranked(task: Task, runs: Iterable[Run]) -> list[Design]:
             attempt=attempt.attempt,
             model=run.head.model,
             scripted=run.head.scripted,
+            mutant=_mutant(run),
         )
         for run, attempt in ranked
     ]
 
 
-def _rank(task: Task, run: Run, attempt: Attempt) -> tuple[bool, bool, bool, float, str]:
-    """A model's before a script's; then on today's task, proven, smallest and first."""
+def _mutant(run: Run) -> str | None:
+    return run.head.start.source if run.head.start and run.head.origin == "mutant" else None
+
+
+def _rank(task: Task, run: Run, attempt: Attempt) -> tuple[bool, bool, bool, bool, float, str]:
+    """A model's own before the rest; then on today's task, proven, smallest and first."""
     gates = {gate["name"]: gate for gate in attempt.gates}
     cells = gates.get("synth", {}).get("cells")
     return (
         run.head.scripted,
+        _mutant(run) is not None,
         run.head.task_hash != task.content_hash,
         gates.get("formal", {}).get("status") != "pass",
         sum(cells.values()) if cells else float("inf"),

@@ -103,6 +103,8 @@ def provenance(design: Design) -> str:
     if design.origin != "trace":
         return f"a design file for the task {design.task}, not the result of a benchmark run"
     author = "a script, not a model" if design.scripted else design.model
+    if design.mutant:
+        author = f"{author}: a repair of {design.mutant}, one of the task's known wrong designs"
     return f"attempt {design.attempt} of run {design.run_id} on the task {design.task}, by {author}"
 
 

@@ -30,15 +30,22 @@ def contents(folder):
 
 
 def test_the_committed_project_is_not_stale(tecpatl, here, pytestconfig):
-    tecpatl(*EMIT, "--reference")
-    fresh = contents(here / "tt_projects" / "tt_wrapper")
     committed = pytestconfig.rootpath / "tt_projects" / "tt_wrapper"
+    run_id = read_manifest(committed).design.run_id
+    (trace,) = (pytestconfig.rootpath / "traces" / "tt_wrapper").glob(f"*-{run_id}.jsonl")
+    tecpatl(*EMIT, "--trace", trace)
+    fresh = contents(here / "tt_projects" / "tt_wrapper")
     listed = [*read_manifest(committed).files, "src/tecpatl.json"]
     assert {name: (committed / name).read_text() for name in listed} == fresh, (
-        "Emit it again: tecpatl tt emit tt_wrapper --reference"
+        "Emit it again: tecpatl tt emit tt_wrapper"
     )
+
+
+def test_the_reference_is_labelled_as_it(tecpatl, here):
+    tecpatl(*EMIT, "--reference")
     for name in ("README.md", "docs/info.md"):
-        assert "The design is the reference design of the task tt_wrapper" in fresh[name]
+        text = (here / "tt_projects" / "tt_wrapper" / name).read_text()
+        assert "The design is the reference design of the task tt_wrapper" in text
 
 
 def test_a_project_meets_the_shuttles_rules(tecpatl, emitted, task):
@@ -61,6 +68,24 @@ def test_the_best_pass_is_a_models_that_still_passes(tecpatl, run, source, here)
     assert (design["origin"], design["run_id"]) == ("trace", attempt["run_id"])
     assert (here / "tt_projects/tt_wrapper/src/project.v").read_text() == attempt["verilog"]
     assert "by a script, not a model" in tecpatl(*EMIT, "--trace", scripted)
+
+
+def test_a_repaired_mutant_is_labelled_so_and_comes_after_a_design_from_scratch(
+    tecpatl, run, source
+):
+    start = {
+        "source": "planted",
+        "verilog": "",
+        "verdict": "SIM_FAIL",
+        "label": None,
+        "feedback": "",
+    }
+    origin = f'"origin":"mutant","start":{json.dumps(start)}'
+    run(source, lambda text: text.replace('"origin":"scratch","start":null', origin))
+    assert "a repair of planted, one of the task's known wrong designs" in tecpatl(*EMIT)
+    run(f"// its own\n{source}")
+    design = tecpatl(*EMIT, "--json")["design"]
+    assert (design["mutant"], "its own" in design["verilog"]) == (None, True)
 
 
 def test_a_wrong_design_is_not_emitted(tecpatl, source, here):

@@ -1,13 +1,12 @@
-// The given counter on the pins of a Tiny Tapeout chip.
 module tt_um_counter (
-    input  wire [7:0] ui_in,
+    input wire [7:0] ui_in,
+    input wire [7:0] uio_in,
+    input wire ena,
+    input wire clk,
+    input wire rst_n,
     output wire [7:0] uo_out,
-    input  wire [7:0] uio_in,
     output wire [7:0] uio_out,
-    output wire [7:0] uio_oe,
-    input  wire       ena,
-    input  wire       clk,
-    input  wire       rst_n
+    output wire [7:0] uio_oe
 );
   wire [3:0] count;
 

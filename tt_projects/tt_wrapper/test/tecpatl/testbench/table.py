@@ -82,11 +82,15 @@ class CycleTable:
 
 
 def show(bits: str) -> str:
-    """Narrow values in decimal, wide ones in hexadecimal, partly unknown ones in binary."""
+    """Narrow values in decimal, wide ones in hexadecimal, partly unknown ones in binary.
+
+    Always as Verilog writes them, since a model copies what it is shown into its design.
+    """
+    width = len(bits)
     if set(bits) <= set("01"):
         value = int(bits, 2)
-        return str(value) if len(bits) <= 4 else f"0x{value:0{(len(bits) + 3) // 4}X}"
-    return bits[0] if len(set(bits)) == 1 else f"0b{bits}"
+        return str(value) if width <= 4 else f"{width}'h{value:0{(width + 3) // 4}X}"
+    return bits[0] if len(set(bits)) == 1 else f"{width}'b{bits}"
 
 
 def _change(row: Row, name: str) -> str:

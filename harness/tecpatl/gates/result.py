@@ -48,6 +48,7 @@ class Label(StrEnum):
     TT_AREA = "tt_area"
     TT_BUILD = "tt_build"
     TT_TIMING = "tt_timing"
+    PLACEMENT_FAILED = "placement_failed"
     UNSUPPORTED_CONSTRUCT = "unsupported_construct"
     NO_CODE = "no_code"
     TRUNCATED = "truncated"
@@ -148,6 +149,8 @@ class GateResult:
     """The one of `tiers` whose answer this is."""
     tiers: tuple[Tier, ...] = ()
     area: Area | None = None
+    figures: Mapping[str, Any] | None = None
+    """What a gate measured of a core."""
     suite_verdict: str | None = None
     """On `sim`, for an imported task: `pass` or `fail`, by the rule of its own suite."""
     lowered: bool = False

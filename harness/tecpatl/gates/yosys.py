@@ -31,10 +31,15 @@ class YosysRun:
 
 
 def run_script(
-    template: str, inputs: Mapping[str, str], limits: Limits, **values: object
+    template: str,
+    inputs: Mapping[str, str],
+    limits: Limits,
+    package: str = "tecpatl.gates",
+    /,
+    **values: object,
 ) -> YosysRun:
     with scratch_folder() as folder:
-        script = render("tecpatl.gates", template, **values)
+        script = render(package, template, **values)
         for name, text in {**inputs, "script.ys": script}.items():
             (folder / name).write_text(text, "utf-8")
         completed = run([toolchain().yosys, "-q", "-s", "script.ys"], folder, limits)

@@ -82,7 +82,7 @@ def run_testbench(
     names = dict.fromkeys([*task.tests, *cases])
     points = dict.fromkeys(point for record in evidence.values() for point in record["covers"])
     return Simulation(
-        tuple(_outcome(name, cases.get(name), evidence.get(name, {})) for name in names),
+        tuple(outcome_of(name, cases.get(name), evidence.get(name, {})) for name in names),
         completed.cpu_seconds,
         covers={
             point: tuple(name for name, record in evidence.items() if record["covers"].get(point))
@@ -103,7 +103,9 @@ def _read_evidence(path: Path) -> dict[str, Any]:
     return {record["test"]: record for record in map(json.loads, lines)}
 
 
-def _outcome(name: str, case: ElementTree.Element | None, record: Mapping[str, Any]) -> TestResult:
+def outcome_of(
+    name: str, case: ElementTree.Element | None, record: Mapping[str, Any]
+) -> TestResult:
     if case is None:
         return TestResult(name, False, "the test did not run")
     problem = next((e for e in case if e.tag in ("failure", "error", "skipped")), None)
@@ -120,5 +122,5 @@ def _unfinished(name: str, record: Mapping[str, Any] | None) -> TestResult:
     if record is None:
         return TestResult(name, False, "the test did not finish")
     if "table" in record:
-        return _outcome(name, ElementTree.Element("testcase"), record)
+        return outcome_of(name, ElementTree.Element("testcase"), record)
     return TestResult(name, record["finished"])

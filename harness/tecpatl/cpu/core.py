@@ -1,0 +1,99 @@
+"""A core's folder: rtl/, its tests and core.yaml."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from tecpatl.cpu.store import digest
+from tecpatl.errors import InputError
+from tecpatl.tasks.files import field_error, read_text
+from tecpatl.tasks.yaml_file import read_yaml
+
+_HOMES = (Path("cores"), Path(__file__).parents[1] / "suite" / "cores")
+_CHECKOUT = Path(__file__).parents[3] / "cores"
+_SOURCES = (".sv", ".v")
+
+
+class Settings(msgspec.Struct, frozen=True):
+    """core.yaml. Other keys are allowed, since cores from elsewhere have their own."""
+
+    schema_version: Literal[1] = 1
+    nret: Literal[1, 2] | None = None
+    """RVFI channels. By default, as many as the core has ports for."""
+    targets: dict[str, Annotated[float, msgspec.Meta(gt=0)] | None] | None = None
+    current: dict[str, Any] | None = None
+    unreviewed_tests: tuple[str, ...] = ()
+    """Files that a model wrote in a tournament. They are not run while they are listed."""
+
+
+@dataclass(frozen=True)
+class Core:
+    name: str
+    folder: Path
+    settings: Settings
+    rtl: Mapping[str, str]
+    """By path within the folder, in the order that the tools read them."""
+    tests: Mapping[str, str]
+
+    @property
+    def source(self) -> str:
+        return "".join(self.rtl.values())
+
+    @property
+    def content_hash(self) -> str:
+        return digest(*(part for file in self.rtl.items() for part in file))[:16]
+
+    @property
+    def files(self) -> dict[str, str]:
+        return {**self.rtl, **self.tests}
+
+    def place(self, line: int) -> tuple[str, int]:
+        """The file that holds a line of `source`, and its number there."""
+        *earlier, last = self.rtl
+        for name in earlier:
+            if line <= (length := self.rtl[name].count("\n")):
+                return name, line
+            line -= length
+        return last, line
+
+
+def load_core(name: str) -> Core:
+    """`name` is a folder, or a core in ./cores or in the bundled suite."""
+    homes = (*_HOMES, _CHECKOUT)
+    places = [Path(name), *(home / name for home in homes)]
+    if (folder := next((p for p in places if (p / "rtl").is_dir()), None)) is None:
+        known = sorted({path.parent.name for home in homes for path in home.glob("*/rtl")})
+        raise InputError(f"{name} is no folder with rtl/ in it. The cores: {', '.join(known)}.")
+    rtl = _read(folder, "rtl", _SOURCES)
+    if not rtl:
+        raise InputError(f"{folder / 'rtl'} has no .sv or .v file.")
+    ordered = sorted(rtl, key=lambda file: not _is_package(file, rtl[file]))
+    tests = _read(folder, "test", (".py",))
+    settings = _settings(folder / "core.yaml")
+    return Core(folder.resolve().name, folder, settings, {f: rtl[f] for f in ordered}, tests)
+
+
+def _read(folder: Path, part: str, suffixes: tuple[str, ...]) -> dict[str, str]:
+    """Hidden files are an editor's, or a Mac's."""
+    paths = sorted(path.relative_to(folder) for path in (folder / part).rglob("*"))
+    return {
+        path.as_posix(): read_text(folder / path).removesuffix("\n") + "\n"
+        for path in paths
+        if path.suffix in suffixes and not any(name.startswith(".") for name in path.parts)
+    }
+
+
+def _is_package(file: str, text: str) -> bool:
+    return Path(file).stem.endswith("_pkg") or bool(re.search(r"^\s*package\s+\w+", text, re.M))
+
+
+def _settings(path: Path) -> Settings:
+    try:
+        return msgspec.convert((path.exists() and read_yaml(path)) or {}, Settings)
+    except msgspec.ValidationError as error:
+        problem, _, where = str(error).partition(" - at `$.")
+        raise field_error(path, where.rstrip("`") or "top level", problem) from error

@@ -1,0 +1,57 @@
+"""Run CoreMark on the core, check its results, and count its cycles."""
+
+import re
+from pathlib import Path
+
+from tecpatl.cpu.contract import START_MARKER, STOP_MARKER, UART
+from tecpatl.cpu.cosim import run_program
+from tecpatl.cpu.idle import breakdown
+from tecpatl.cpu.programs.compiled import ITERATIONS, coremark
+from tecpatl.cpu.simulator import Recording
+from tecpatl.gates.result import Finding, GateResult, Label, Status
+
+STALL_SEED = 0xDEADBEEF
+"""Fixed, so that all cores are timed on the same stalls."""
+
+# The known results of the 2K performance run. The last CRC depends on the iterations.
+_MUST_PRINT = {
+    "Iterations": str(ITERATIONS),
+    "seedcrc": "0xe9f5",
+    "crclist": "0xe714",
+    "crcmatrix": "0x1fd7",
+    "crcstate": "0x8e3a",
+    "crcfinal": "0xfcaf",
+}
+
+
+def check(bench: Path, stall_seed: int = STALL_SEED) -> GateResult:
+    """Each instruction is compared too, so no core can skip the work and print the answers."""
+    recording, failure = run_program("coremark", bench, coremark(), stall_seed)
+    return failure or measure(recording)
+
+
+def measure(recording: Recording) -> GateResult:
+    stores, retired = recording.stores, recording.retired
+    text = stores["data"][stores["address"] == UART].astype("u1").tobytes().decode("latin-1")
+    printed = dict(re.findall(r"^(?:\[0\])?(\w+) *: (\w+)$", text, re.M))
+    problems = [
+        f"CoreMark printed {name} {printed.get(name, 'not at all')}, expected {value}."
+        for name, value in _MUST_PRINT.items()
+        if printed.get(name) != value
+    ]
+    starts, stops = (stores["cycle"][stores["address"] == m] for m in (START_MARKER, STOP_MARKER))
+    if (len(starts), len(stops)) != (1, 1) or stops[0] <= starts[0]:
+        problems.append("The start marker must be written once, and then the stop marker once.")
+    if problems:
+        findings = tuple(Finding("coremark", problem) for problem in problems)
+        return GateResult("coremark", Status.FAIL, Label.LOGIC_BUG, findings=findings)
+    cycles = int(stops[0] - starts[0])
+    timed = (retired["cycle"] > starts[0]) & (retired["cycle"] <= stops[0])
+    figures = {
+        "iterations": ITERATIONS,
+        "cycles": cycles,
+        "instructions": int(timed.sum()),
+        "coremark_per_mhz": round(ITERATIONS * 1e6 / cycles, 4),
+        "stalls": breakdown(retired[timed]),
+    }
+    return GateResult("coremark", Status.PASS, figures=figures)

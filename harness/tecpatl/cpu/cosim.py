@@ -1,0 +1,92 @@
+"""Run programs on the core, and compare all that it does with the instruction-set simulator."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from tecpatl.cpu import isa, iss
+from tecpatl.cpu.compare import first_difference, listing
+from tecpatl.cpu.contract import UART
+from tecpatl.cpu.programs import compiled, directed
+from tecpatl.cpu.programs.listing import Program
+from tecpatl.cpu.programs.random_program import random_program
+from tecpatl.cpu.simulator import Recording, simulate
+from tecpatl.cpu.store import digest, stored
+from tecpatl.errors import HarnessError
+from tecpatl.gates.result import Finding, GateResult, Label, Status
+
+RANDOM_PROGRAMS = 24
+NO_STALLS = 0
+MOST_CYCLES = 50_000_000
+
+
+def check(bench: Path, seed: int) -> GateResult:
+    """`seed` gives the random programs and the stalls."""
+    runs = instructions = 0
+    for program, stalls in _runs(seed):
+        recording, failure = run_program("cosim", bench, program, stalls)
+        if failure:
+            return failure
+        runs, instructions = runs + 1, instructions + len(recording.retired)
+    return GateResult("cosim", Status.PASS, figures={"runs": runs, "instructions": instructions})
+
+
+def run_program(
+    gate: str, bench: Path, program: Program, stall_seed: int
+) -> tuple[Recording, GateResult | None]:
+    expected = effects_of(program)
+    recording = simulate(bench, program.image, stall_seed, len(expected), MOST_CYCLES)
+    if (difference := first_difference(expected, recording)) is None:
+        return recording, None
+    stalls = f"stall seed {stall_seed:#x}" if stall_seed else "no stalls"
+    message = f"{program.name}, with {stalls}: {difference.message}"
+    return recording, GateResult(
+        gate,
+        Status.FAIL,
+        Label.TIMEOUT if difference.kind in ("hung", "slow") else Label.LOGIC_BUG,
+        listing(expected, recording, difference.instruction),
+        (Finding(difference.kind, message),),
+    )
+
+
+def effects_of(program: Program) -> iss.Effects:
+    if program.name != "coremark":
+        return iss.execute(program.image)
+    simulator = (Path(module.__file__ or "").read_bytes() for module in (isa, iss))
+    folder = stored(
+        "effects",
+        digest(program.image, *simulator),
+        lambda folder: iss.execute(program.image).tofile(folder / "effects.bin"),
+    )
+    return np.fromfile(folder / "effects.bin", iss.EFFECTS)
+
+
+def printed(effects: iss.Effects) -> str:
+    stores = effects[(effects["mem_addr"] == UART) & (effects["mem_wmask"] != 0)]
+    return bytes(stores["mem_data"].astype("u1")).decode("ascii")
+
+
+def _runs(seed: int) -> Iterator[tuple[Program, int]]:
+    """The plainest failure first. Stalls part instructions, so some hazards show only without."""
+    self_test = directed.self_test()
+    yield self_test, NO_STALLS
+    for number, program in enumerate([self_test, directed.edge_values(), *directed.traps()]):
+        yield program, _stalls(seed, program, number)
+    for number in range(RANDOM_PROGRAMS):
+        program = random_program(seed * RANDOM_PROGRAMS + number)
+        yield program, _stalls(seed, program, number) if number % 4 else NO_STALLS
+    for program in _self_checking(compiled.riscv_tests()):
+        yield program, _stalls(seed, program, 0)
+
+
+def _stalls(seed: int, program: Program, number: int) -> int:
+    return int(digest(str(seed), program.name, str(number))[:8], 16) | 1
+
+
+def _self_checking(programs: Iterable[Program]) -> Iterator[Program]:
+    """A core that matches the simulator has passed these only if the simulator has."""
+    for program in programs:
+        if printed(effects_of(program)) != "P":
+            raise HarnessError(f"The instruction-set simulator fails {program.name}.")
+        yield program

@@ -1,0 +1,1 @@
+"""Bounded proofs about a core's RVFI, for every program, stall and load datum."""

@@ -1,0 +1,107 @@
+"""The formal gate: every check must hold, and must be shown to check something."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from threading import Event
+
+from tecpatl.cpu.cosim import NO_STALLS, run_program
+from tecpatl.cpu.elaborate import Design
+from tecpatl.cpu.formal import counterexample
+from tecpatl.cpu.formal.checks import Check, checks, deep_checks
+from tecpatl.cpu.formal.depths import RESET_CYCLES, depths_of
+from tecpatl.cpu.formal.sby import Answer, solve
+from tecpatl.cpu.programs import directed
+from tecpatl.gates.result import Finding, GateResult, Label, Status
+from tecpatl.tools.limits import Limits
+from tecpatl.tools.parallel import in_parallel
+
+LIMITS = Limits(cpu_seconds=900, memory_mib=6144, output_mib=256)
+DEEP_LIMITS = Limits(cpu_seconds=300, memory_mib=6144, output_mib=256)
+MOST_CYCLES = 250
+
+_MEANINGS = {
+    "wrong_bus_store": "the data bus carried another store than RVFI reports",
+    "wrong_insn": "rvfi_insn is not the word that the instruction bus gave for that pc",
+    "wrong_mem_rdata": "a load does not give what memory holds",
+    "wrong_order": "rvfi_order does not rise by one",
+    "wrong_pc_rdata": "an instruction's pc is not the next pc of the one before",
+    "wrong_rs1_rdata": "rs1 does not hold what was last written to it or read from it",
+    "wrong_rs2_rdata": "rs2 does not hold what was last written to it or read from it",
+    "no_retirement": "nothing retires, although both buses stay ready",
+}
+
+
+def check(
+    design: Design, channels: int, bench: Path, only: Collection[str], deep: bool
+) -> GateResult:
+    recordings = []
+    for program in (directed.self_test(), directed.edge_values()):
+        recording, failure = run_program("formal", bench, program, NO_STALLS)
+        if failure:
+            return failure
+        recordings.append(recording)
+    depths = depths_of(recordings)
+    chosen = [each for each in checks(depths) if each.name in only]
+    if (deepest := max(each.depth for each in chosen)) > MOST_CYCLES:
+        return _undecided(f"The core is so slow that a proof would need {deepest:,} cycles.")
+    jobs = [(each, mode) for mode in ("bmc", "cover") for each in chosen]
+    for (each, mode), answer in _answers(design, channels, jobs, LIMITS):
+        if answer.status != "PASS":
+            return explain(each, mode, answer, channels)
+    figures: dict[str, object] = {"depths": {each.name: each.depth for each in chosen}}
+    if deep:
+        proven = []
+        jobs = [(each, "bmc") for each in deep_checks(chosen)]
+        for (each, mode), answer in _answers(design, channels, jobs, DEEP_LIMITS, "FAIL"):
+            if answer.status == "FAIL":
+                return explain(each, mode, answer, channels)
+            proven += [each.name] * (answer.status == "PASS")
+        figures["proven_on_all_operands"] = proven
+    return GateResult("formal", Status.PASS, figures=figures)
+
+
+def _answers(
+    design: Design, channels: int, jobs: list[tuple[Check, str]], limits: Limits, *last: str
+) -> Iterator[tuple[tuple[Check, str], Answer]]:
+    """In order. No job begins after an answer of `last`: by default, any but a pass."""
+    decided = Event()
+
+    def answer(job: tuple[Check, str]) -> Answer | None:
+        if decided.is_set():
+            return None
+        result = solve(design.rtlil, channels, *job, limits)
+        if result.status in (last or ("FAIL", "LIMIT")):
+            decided.set()
+        return result
+
+    results = list(in_parallel(answer, jobs))
+    return ((job, result) for job, result in zip(jobs, results, strict=True) if result)
+
+
+def explain(check: Check, mode: str, answer: Answer, channels: int) -> GateResult:
+    """Neither a solver's limit nor a check that reaches nothing is a pass."""
+    if answer.status == "LIMIT":
+        return _undecided(f"The solver met its limit on the check {check.name}.")
+    if mode == "cover":
+        unreached = ", ".join(label.removeprefix("reach_") for label in answer.labels)
+        return _undecided(
+            f"The check {check.name} would prove nothing of this core: "
+            f"in {check.depth - RESET_CYCLES} cycles it cannot reach {unreached}."
+        )
+    kinds = dict.fromkeys(label.rpartition("_")[0] for label in answer.labels)
+    findings = tuple(
+        Finding(
+            check.name, f"The check {check.name} fails in the last cycle below: {_words(kind)}."
+        )
+        for kind in kinds
+    )
+    table = counterexample.table(counterexample.read_cycles(answer.trace), channels)
+    return GateResult("formal", Status.FAIL, Label.LOGIC_BUG, table, findings)
+
+
+def _words(kind: str) -> str:
+    return _MEANINGS.get(kind, f"rvfi_{kind.removeprefix('wrong_')} is not what the manual says")
+
+
+def _undecided(reason: str) -> GateResult:
+    return GateResult("formal", Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT, reason)

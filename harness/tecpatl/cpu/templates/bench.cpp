@@ -1,0 +1,134 @@
+// The memories and devices around a core. It records what the core does, and judges nothing.
+//
+//   bench IMAGE STALL_SEED INSTRUCTIONS MOST_CYCLES
+//
+// It writes retired.bin and stores.bin, in the layouts of simulator.py, and prints how it ended.
+#include <cinttypes>
+#include <cstdio>
+#include <cstdlib>
+#include <random>
+#include <vector>
+
+#include "Vcore.h"
+
+constexpr uint32_t MEMORY_BYTES = 1 << 20;
+constexpr uint32_t UART = 0x10000000, START_MARKER = 0x10000100, STOP_MARKER = 0x10000104;
+constexpr int RESET_CYCLES = 5;
+constexpr uint32_t PATIENCE = 2000;  // cycles with no retirement
+constexpr uint32_t DRAIN = 100;      // cycles after the last one, for stores still on their way
+
+// Ready 100 times in 128. Seed 0 never stalls.
+struct Stalls {
+  uint32_t state;
+  bool ready() {
+    state ^= state << 13;
+    state ^= state >> 17;
+    state ^= state << 5;
+    return (state & 127) < 100;
+  }
+};
+
+#define RECORD(n)                                                                            \
+  if (core.io_rvfi_valid_##n && retired < instructions) {                                    \
+    const uint32_t words[] = {cycle, uint32_t(core.io_rvfi_order_##n),                       \
+        uint32_t(core.io_rvfi_order_##n >> 32), core.io_rvfi_insn_##n,                       \
+        core.io_rvfi_pc_rdata_##n, core.io_rvfi_pc_wdata_##n, core.io_rvfi_rs1_rdata_##n,    \
+        core.io_rvfi_rs2_rdata_##n, core.io_rvfi_rd_wdata_##n, core.io_rvfi_mem_addr_##n,    \
+        core.io_rvfi_mem_rdata_##n, core.io_rvfi_mem_wdata_##n};                             \
+    const uint8_t bytes[] = {core.io_rvfi_trap_##n, core.io_rvfi_halt_##n,                   \
+        core.io_rvfi_intr_##n, core.io_rvfi_mode_##n, core.io_rvfi_ixl_##n,                  \
+        core.io_rvfi_rs1_addr_##n, core.io_rvfi_rs2_addr_##n, core.io_rvfi_rd_addr_##n,      \
+        core.io_rvfi_mem_rmask_##n, core.io_rvfi_mem_wmask_##n};                             \
+    fwrite(words, sizeof words, 1, trace);                                                   \
+    fwrite(bytes, sizeof bytes, 1, trace);                                                   \
+    retired++;                                                                               \
+    last_retirement = cycle;                                                                 \
+  }
+
+int main(int, char** argv) {
+  std::vector<uint32_t> code(MEMORY_BYTES / 4);
+  FILE* image = fopen(argv[1], "rb");
+  FILE* trace = fopen("retired.bin", "wb");
+  FILE* stores = fopen("stores.bin", "wb");
+  if (!image || !trace || !stores || !fread(code.data(), 1, MEMORY_BYTES, image)) return 1;
+  std::vector<uint32_t> data = code;
+  Stalls stalls{uint32_t(atoll(argv[2]))};
+  const uint32_t instructions = atoll(argv[3]), most_cycles = atoll(argv[4]);
+  std::mt19937 garbage(stalls.state);
+
+  VerilatedContext context;
+  context.randReset(2);  // what has no initial value powers up with any
+  context.randSeed(1 + stalls.state % 1000003);
+  Vcore core(&context);
+  uint32_t cycle = 0, retired = 0, last_retirement = 0;
+
+  auto end = [&](const char* how, uint32_t address = 0) {
+    if (fclose(trace) || fclose(stores)) exit(1);
+    printf("%s %" PRIu32 " %" PRIu32 "\n", how, cycle, address);
+    exit(0);
+  };
+  auto edge = [&] {
+    core.clock = 1;
+    core.eval();
+    core.clock = 0;
+  };
+
+  core.clock = 0;
+  core.reset = 1;
+  for (int i = 0; i < RESET_CYCLES; i++) {
+    core.io_imemReady = core.io_dmemReady = 1;
+    core.io_imemData = core.io_dmemRData = 0;
+    core.eval();
+    edge();
+  }
+  core.reset = 0;
+
+  for (;; cycle++) {
+    core.io_imemReady = stalls.ready();
+    core.io_dmemReady = stalls.ready();
+    const uint32_t fetch_noise = garbage(), load_noise = garbage();
+    auto fetched = [&] {
+      const bool answers = core.io_imemReady && core.io_imemAddr < MEMORY_BYTES;
+      return answers ? code[core.io_imemAddr / 4] : fetch_noise;
+    };
+    auto loaded = [&] {
+      const bool answers = core.io_dmemReady && core.io_dmemREn && core.io_dmemAddr < MEMORY_BYTES;
+      return answers ? data[core.io_dmemAddr / 4] : load_noise;
+    };
+    // Reads are combinational, and one bus's address may depend on the other's data.
+    for (int tries = 0;; tries++) {
+      core.io_imemData = fetched();
+      core.io_dmemRData = loaded();
+      core.eval();
+      if (core.io_imemData == fetched() && core.io_dmemRData == loaded()) break;
+      if (tries == 3) end("unsettled");
+    }
+
+    const bool running = retired < instructions;
+    RECORD(0)
+#if CHANNELS == 2
+    if (running && core.io_rvfi_valid_1 && !core.io_rvfi_valid_0) end("lone_channel");
+    RECORD(1)
+#endif
+    const uint32_t address = core.io_dmemAddr & ~3u;
+    if (running && core.io_imemReady && core.io_imemAddr >= MEMORY_BYTES)
+      end("stray_fetch", core.io_imemAddr);
+    if (running && core.io_dmemReady && core.io_dmemREn && address >= MEMORY_BYTES)
+      end("stray_load", address);
+    if (core.io_dmemReady && core.io_dmemWEn) {
+      uint32_t bits = 0;
+      for (int lane = 0; lane < 4; lane++)
+        if (core.io_dmemWEn >> lane & 1) bits |= 0xFFu << 8 * lane;
+      const uint32_t store[] = {cycle, address, core.io_dmemWEn, core.io_dmemWData & bits};
+      fwrite(store, sizeof store, 1, stores);
+      if (address < MEMORY_BYTES) data[address / 4] = (data[address / 4] & ~bits) | store[3];
+      else if (address != UART && address != START_MARKER && address != STOP_MARKER)
+        end("stray_store", address);
+    }
+
+    if (!running && cycle - last_retirement > DRAIN) end("done");
+    if (cycle - last_retirement > PATIENCE) end("hung");
+    if (cycle >= most_cycles) end("slow");
+    edge();
+  }
+}

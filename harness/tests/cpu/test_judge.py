@@ -1,0 +1,182 @@
+"""`tecpatl core eval`, and the ways of swaying a score that no mutant shows."""
+
+import json
+import shutil
+
+import jsonschema
+import pytest
+from click.testing import CliRunner
+from planted import BASELINE, edit, planted
+
+from tecpatl.cli import cli
+from tecpatl.cpu import judge
+from tecpatl.cpu.core import load_core
+from tecpatl.cpu.elaborate import elaborate
+from tecpatl.cpu.evaluation import conclude, schema
+from tecpatl.cpu.lint import parsed
+from tecpatl.cpu.programs.compiled import _vendored, coremark_sources
+from tecpatl.errors import HarnessError
+from tecpatl.gates.result import GateResult, Label, Status
+
+
+@pytest.fixture
+def mine(tmp_path):
+    return shutil.copytree(BASELINE, tmp_path / "my core")
+
+
+def run(*arguments):
+    return CliRunner().invoke(cli, ["core", "eval", *map(str, arguments)])
+
+
+def change(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["nothing"], "nothing is no folder with rtl/ in it. The cores: baseline"),
+        (["baseline", "--gates", "sim"], "There is no gate 'sim'. The gates: lint, unit,"),
+        (["baseline", "--checks", "add"], "There is no check 'add'. The checks: alu, jump,"),
+        (["baseline", "--gates", "cosim", "--deep"], "are for the gate formal"),
+    ],
+)
+def test_bad_usage(arguments, message):
+    result = run(*arguments)
+    assert result.exit_code == 2 and message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("nret: 3", "nret: Invalid enum value 3"),
+        ("nret: [", "not valid YAML"),
+        ("- 1", "top level"),
+    ],
+)
+def test_a_bad_core_yaml_names_its_fault(mine, text, message):
+    (mine / "core.yaml").write_text(text)
+    result = run(mine)
+    assert result.exit_code == 2 and "core.yaml" in result.stderr and message in result.stderr
+
+
+def test_a_core_saved_on_windows_and_a_mac_is_the_same_core(mine):
+    for path in [*mine.glob("rtl/*"), mine / "core.yaml"]:
+        path.write_text(path.read_text().rstrip(), "utf-8-sig", newline="\r\n")
+    (mine / "rtl" / "._alu.sv").write_bytes(b"\0\5\26\7")
+    core = load_core(str(mine))
+    assert (core.content_hash, core.settings) == (planted().content_hash, planted().settings)
+
+
+def test_a_fault_is_placed_in_its_own_file(mine):
+    change(mine / "rtl/multiplier.sv", "wide_a * wide_b", "wide_a * wide_c")
+    result = run(mine)
+    assert result.exit_code == 1 and "rtl/multiplier.sv:14:41: error:" in result.stdout
+    assert "unit     skipped    stopped at lint" in result.stdout
+
+
+def test_the_ports_are_the_contracts(mine):
+    (mine / "core.yaml").write_text("nret: 2")
+    result = json.loads(run(mine, "--json").stdout)
+    jsonschema.validate(result, schema())
+    assert (result["verdict"], result["label"]) == ("LINT_FAIL", "interface_mismatch")
+    assert "port io_rvfi_valid_1 is missing" in result["feedback"]
+
+
+MEASURED = [
+    GateResult("coremark", Status.PASS, figures={"coremark_per_mhz": 2.0}),
+    GateResult("pnr", Status.PASS, figures={"fmax_mhz": 50.0}),
+]
+
+
+@pytest.mark.parametrize(
+    ("other", "complete", "fitness"),
+    [
+        (GateResult("formal", Status.PASS), True, 100),
+        (GateResult("formal", Status.SKIPPED), False, None),
+        (GateResult("formal", Status.FAIL, Label.LOGIC_BUG), True, None),
+        (GateResult("formal", Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT), True, None),
+        (GateResult("formal", Status.ERROR, Label.HARNESS_ERROR), True, None),
+    ],
+)
+def test_only_a_core_that_passes_everything_has_a_fitness(other, complete, fitness):
+    assert conclude(planted(), [other, *MEASURED], {}, 0, complete).figures.fitness == fitness
+
+
+def test_a_comment_changes_nothing_that_is_measured():
+    def netlist(core):
+        return elaborate(parsed(core).for_synthesis)
+
+    commented = planted(edit("alu.sv", "module alu", "// A remark.\n\nmodule alu"))
+    assert netlist(commented) == netlist(planted())
+
+
+def flip_flops(*edits):
+    return judge.evaluate(planted(*edits), gates=["synth"]).figures.ff
+
+
+@pytest.mark.cpu
+def test_hardware_for_stalls_is_counted_and_hardware_for_rvfi_is_not():
+    replay = """word_t pc, kept;
+      always_ff @(posedge clock) if (imem_ready) kept <= imem_data;"""
+    more = flip_flops(
+        edit("fetch_stage.sv", "word_t pc;", replay),
+        edit("fetch_stage.sv", "insn: imem_data}", "insn: imem_ready ? imem_data : kept}"),
+        edit("fetch_stage.sv", "valid: imem_ready,", "valid: 1'b1,"),
+        edit("core.sv", "io_rvfi_halt_0 = 1'b0;", "io_rvfi_halt_0 = &slow;"),
+        edit(
+            "core.sv",
+            "logic [63:0] order;",
+            "logic [63:0] order, slow; always_ff @(posedge clock) slow <= slow + order;",
+        ),
+    )
+    assert more - flip_flops() == 32
+
+
+@pytest.mark.cpu
+def test_a_second_channel_is_judged(mine):
+    """Here it is idle until it reports one instruction a second time."""
+    ports = [line for line in (mine / "rtl/core.sv").read_text().splitlines() if "output" in line]
+    ports = [line.rstrip(",").replace("_0", "_1") for line in ports if "rvfi" in line]
+    ties = "".join(f"assign {line.split()[-1]} = '0;\n" for line in ports)
+    change(mine / "rtl/core.sv", "mem_wdata_0\n);", f"mem_wdata_0,\n{','.join(ports)});\n{ties}")
+    (mine / "core.yaml").unlink()
+    result = run(mine, "--gates", "formal", "--checks", "illegal,memory")
+    assert result.exit_code == 0 and "PASS, of only what was asked for" in result.stdout
+    change(
+        mine / "rtl/core.sv", "valid_1 = '0", "valid_1 = io_rvfi_valid_0 && io_rvfi_order_0 == 9"
+    )
+    assert "rvfi_order is 0, expected 10." in run(mine, "--gates", "cosim").stdout
+
+
+@pytest.mark.cpu
+def test_a_fetch_outside_the_memory_fails():
+    stray = edit("fetch_stage.sv", "imem_address = pc;", "imem_address = redirect ? -4 : pc;")
+    result = judge.evaluate(planted(stray), gates=["cosim"])
+    assert "The core fetched from 0xfffffffc, outside the memory" in result.feedback
+
+
+@pytest.mark.cpu
+def test_a_result_is_reused_only_for_the_same_design_and_seed(monkeypatch):
+    first = judge.evaluate(planted(), gates=["cosim"])
+
+    def broken(*_):
+        raise HarnessError("It ran again.")
+
+    monkeypatch.setattr(judge.cosim, "check", broken)
+    assert (
+        judge.evaluate(planted(), gates=["cosim"]).gates[3]["figures"] == first.gates[3]["figures"]
+    )
+    again = judge.evaluate(planted(), gates=["cosim"], seed=987_654)
+    assert (again.verdict, again.exit_status) == ("ERROR", 3) and "not at fault" in again.feedback
+
+
+@pytest.mark.cpu
+def test_an_altered_coremark_is_refused(tmp_path):
+    for part in ("eembc_coremark", "patches/eembc_coremark"):
+        shutil.copytree(_vendored() / part, tmp_path / part)
+    assert len(coremark_sources(tmp_path)) == 6
+    change(tmp_path / "eembc_coremark/core_util.c", "0x4002", "0x4003")
+    with pytest.raises(HarnessError, match=r"core_util\.c is not EEMBC's"):
+        coremark_sources(tmp_path)

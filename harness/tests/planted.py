@@ -1,0 +1,24 @@
+"""The baseline core, with text replaced."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tecpatl.cpu.core import load_core
+
+ROOT = Path(__file__).parents[2]
+BASELINE = ROOT / "cores" / "baseline"
+
+
+def planted(*edits):
+    """Each edit has `file`, `old` and `new`."""
+    core = load_core(str(BASELINE))
+    rtl = dict(core.rtl)
+    for edit in edits:
+        file = f"rtl/{edit['file']}"
+        assert rtl[file].count(edit["old"]) == 1, f"{file} must hold this once: {edit['old']}"
+        rtl[file] = rtl[file].replace(edit["old"], edit["new"])
+    return replace(core, rtl=rtl)
+
+
+def edit(file, old, new):
+    return {"file": file, "old": old, "new": new}

@@ -3,23 +3,22 @@
 Each try is built in a scratch work tree, so a failure leaves the user's checkout as it was.
 """
 
-import base64
 import os
 import random
 import shlex
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tecpatl.errors import HarnessError, InputError
+from tecpatl.harvest.git import Git, repository
 from tecpatl.harvest.pull_request import open_pull_request
 from tecpatl.models.redaction import quote
 from tecpatl.tools.process import scratch_folder
 
 TRIES = 8
-_BOT = {"NAME": "github-actions[bot]", "EMAIL": "github-actions[bot]@users.noreply.github.com"}
 
 
 @dataclass(frozen=True)
@@ -29,27 +28,6 @@ class Published:
     """None where the branch already held everything."""
     pull_request: str | None = None
     checkout_is_behind: bool = False
-
-
-@dataclass(frozen=True)
-class _Git:
-    folder: Path
-    env: Mapping[str, str]
-
-    def tries(self, *args: str | Path) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            ["git", "--literal-pathspecs", *args],
-            cwd=self.folder,
-            env=self.env,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-        )
-
-    def __call__(self, *args: str | Path) -> str:
-        if (done := self.tries(*args)).returncode:
-            raise HarnessError(f"git {args[0]} failed: {quote(done.stderr)}")
-        return done.stdout.strip()
 
 
 def publish(
@@ -63,7 +41,7 @@ def publish(
     """`regenerate` is a command. It runs on each try, and what it changes is committed too."""
     if not message.strip():
         raise InputError("The commit needs a message. Give one with --message.")
-    git = _repository(remote)
+    git = repository(remote)
     branch = branch or git.tries("symbolic-ref", "--short", "HEAD").stdout.strip()
     if not branch:
         raise InputError("No branch is checked out. Name the one to push to with --branch.")
@@ -84,36 +62,14 @@ def publish(
             # The branch stood still and we may write, so a rule of the branch refused it.
             side = f"tecpatl/{commit[:12]}"
             git("push", remote, f"{commit}:refs/heads/{side}")
-            return Published(side, commit, open_pull_request(side, branch, message))
+            state = f"{branch} refused the push, so the commit is on the branch {side}."
+            return Published(side, commit, open_pull_request(side, branch, message, state))
         else:
             raise HarnessError(
                 f"Cannot push to {remote}: {quote(push.stderr)}\n"
                 "In a workflow, the job needs `contents: write` and GITHUB_TOKEN."
             )
     raise HarnessError(f"{branch} moved during each of {TRIES} tries. Publish again.")
-
-
-def _repository(remote: str) -> _Git:
-    git = _Git(Path.cwd(), {**os.environ, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"})
-    if git.tries("rev-parse", "--verify", "HEAD").returncode:
-        raise InputError("This folder is not in a git repository that has a commit.")
-    if remote not in git("remote").split():
-        raise InputError(f"This repository has no remote {remote!r}. Name one with --remote.")
-    env = dict(git.env)
-    if not git.tries("config", "user.email").stdout:
-        roles = ("AUTHOR", "COMMITTER")
-        env = {f"GIT_{role}_{key}": value for role in roles for key, value in _BOT.items()} | env
-    if token := os.environ.get("GITHUB_TOKEN", "").strip():
-        # Through the environment, it is in no file and on no command line. The empty value
-        # drops a header that actions/checkout may have stored, since two would be refused.
-        server = os.environ.get("GITHUB_SERVER_URL", "https://github.com")
-        secret = base64.b64encode(f"x-access-token:{token}".encode()).decode()
-        first = int(env.get("GIT_CONFIG_COUNT") or 0)
-        for index, value in enumerate(["", f"Authorization: Basic {secret}"], first):
-            env[f"GIT_CONFIG_KEY_{index}"] = f"http.{server}/.extraheader"
-            env[f"GIT_CONFIG_VALUE_{index}"] = value
-        env["GIT_CONFIG_COUNT"] = str(first + 2)
-    return replace(git, env=env)
 
 
 def _words(command: str) -> list[str]:
@@ -123,7 +79,7 @@ def _words(command: str) -> list[str]:
         raise InputError(f"--regenerate is not a command: {error}.") from error
 
 
-def _snapshot(git: _Git, paths: Sequence[Path]) -> str:
+def _snapshot(git: Git, paths: Sequence[Path]) -> str:
     """A commit on top of HEAD that changes only `paths`. The user's index is left alone."""
     with scratch_folder() as folder:
         aside = replace(git, env={**git.env, "GIT_INDEX_FILE": str(folder / "index")})
@@ -134,12 +90,12 @@ def _snapshot(git: _Git, paths: Sequence[Path]) -> str:
         return aside("commit-tree", aside("write-tree"), "-p", "HEAD", "-m", "Snapshot")
 
 
-def _fetch(git: _Git, remote: str, branch: str) -> str:
+def _fetch(git: Git, remote: str, branch: str) -> str:
     git("fetch", "--no-tags", remote, f"refs/heads/{branch}")
     return git("rev-parse", "FETCH_HEAD")
 
 
-def _build(git: _Git, tip: str, change: str, message: str, command: list[str]) -> str | None:
+def _build(git: Git, tip: str, change: str, message: str, command: list[str]) -> str | None:
     with scratch_folder() as folder:
         tree = replace(git, folder=folder / "tree")
         git("worktree", "add", "--detach", tree.folder, tip)
@@ -177,7 +133,7 @@ def _regenerate(command: list[str], folder: Path) -> None:
         )
 
 
-def _catch_up(git: _Git, paths: Sequence[Path], branch: str, commit: str) -> bool:
+def _catch_up(git: Git, paths: Sequence[Path], branch: str, commit: str) -> bool:
     """Move the checkout to what was pushed, where that overwrites nothing."""
     if git.tries("symbolic-ref", "--short", "HEAD").stdout.strip() != branch:
         return False

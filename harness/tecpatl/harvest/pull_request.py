@@ -8,14 +8,14 @@ from tecpatl.errors import HarnessError
 from tecpatl.models.redaction import quote
 
 
-def open_pull_request(head: str, base: str, message: str) -> str:
-    """Returns its address. `head` is already pushed, so a failure here loses nothing."""
+def open_pull_request(head: str, base: str, message: str, state: str) -> str | None:
+    """Its address, or None where `head` has one already.
+
+    `head` is pushed, as `state` tells the user, so a failure here loses nothing.
+    """
 
     def failure(cause: str, cure: str = "Open it by hand.") -> HarnessError:
-        return HarnessError(
-            f"{base} refused the push, so the commit is on the branch {head}. "
-            f"No pull request was opened: {cause}\n{cure}"
-        )
+        return HarnessError(f"{state} No pull request was opened: {cause}\n{cure}")
 
     token = os.environ.get("GITHUB_TOKEN", "").strip()
     repository = os.environ.get("GITHUB_REPOSITORY")
@@ -34,6 +34,11 @@ def open_pull_request(head: str, base: str, message: str) -> str:
         raise failure(quote(str(error), token)) from error
     if response.status_code == httpx.codes.CREATED:
         return str(response.json()["html_url"])
+    if (
+        response.status_code == httpx.codes.UNPROCESSABLE_ENTITY
+        and "already exists" in response.text
+    ):
+        return None
     cause = f"GitHub answered {response.status_code}: {quote(response.text, token)}"
     if response.status_code == httpx.codes.FORBIDDEN:
         raise failure(

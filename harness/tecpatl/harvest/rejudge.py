@@ -97,7 +97,9 @@ def _cases(runs: Iterable[Run], skipped: Counter[str], tasks: Path | None) -> It
     for run in runs:
         head = run.head
         for number, design in run.designs.items():
-            if head.kind != "task" or head.task not in known:
+            if head.kind != "task":
+                skipped["it is a core, which `tecpatl core eval` judges"] += 1
+            elif head.task not in known:
                 skipped[f"there is no task {head.task}"] += 1
             elif head.suite != load(head.task).suite:
                 skipped[f"{head.task} is of the suite {head.suite}: name it with --tasks"] += 1

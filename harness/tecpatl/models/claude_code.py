@@ -1,21 +1,21 @@
-"""A Claude model through the user's own Claude Code login, with that program's tools off."""
+"""A Claude model through the user's own Claude Code login. Its tools are off, unless it edits."""
 
+import copy
 import json
 import os
 import re
-import shutil
-import subprocess
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from tecpatl.errors import HarnessError, InputError
+from tecpatl.errors import InputError
+from tecpatl.models.program import Program, as_one_prompt
 from tecpatl.models.progress import announce
 from tecpatl.models.protocol import Message, ModelSettings, ProviderError, Reply
 from tecpatl.models.redaction import quote
-from tecpatl.tools.process import scratch_folder, tethered
 
 PREFIX = "claude-code/"
 
@@ -27,15 +27,16 @@ _BILLING_VARIABLES = [
     "CLAUDE_CODE_USE_VERTEX",
     "CLAUDE_CODE_USE_FOUNDRY",
 ]
-# No tools, servers, hooks or memory files: the model sees our prompt and can only answer it.
+# No servers, hooks or memory files: the model sees our prompt alone.
 _PLAIN_CHAT = [
     *("-p", "--output-format", "json"),
-    *("--tools", ""),
     *("--setting-sources", ""),
     "--strict-mcp-config",
     "--disable-slash-commands",
     "--no-session-persistence",
 ]
+# No shell, and in this mode no file outside its folder.
+_EDITING = ["--tools", "Read,Edit,Write,Glob,Grep", "--permission-mode", "acceptEdits"]
 _EFFORTS = ["low", "medium", "high", "xhigh", "max"]
 _FATAL = re.compile(r"/login|logged in|authenticat|limit|unknown option|selected model", re.I)
 
@@ -44,7 +45,8 @@ class ClaudeCodeModel:
     provider = "claude-code"
     scripted = False
 
-    def __init__(self, name: str, settings: ModelSettings) -> None:
+    def __init__(self, name: str, settings: ModelSettings, most_usd: float | None = None) -> None:
+        """The program stops a billed call once it has cost `most_usd`."""
         model = name.removeprefix(PREFIX)
         if not re.fullmatch(r"\w[\w.:@\[\]-]*", model):
             raise InputError(f"{name!r} names no model. Use, for example, {PREFIX}sonnet.")
@@ -56,29 +58,45 @@ class ClaudeCodeModel:
                 f"{billing[0]} is set, so Claude Code would bill it and not use your login.\n"
                 "Unset it, or set TECPATL_ALLOW_API_KEY=1 to accept the bill."
             )
-        program = shutil.which("claude")
-        if program is None:
-            raise HarnessError(f"{name} needs `claude` on PATH. Install Claude Code and log in.")
+        program = Program.find("claude", "Claude Code", name, settings.timeout_seconds)
+        if settings.max_tokens:
+            program = replace(
+                program, env={"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(settings.max_tokens)}
+            )
         if settings.temperature is not None:
             announce(f"{name} takes no temperature, so it is not sent.")
         self.name = name
         self.billed = bool(billing)
-        self._program = Path(program).absolute()
+        self._program = program
         self._model = model
         self._settings = settings
+        self._most_usd = most_usd
+        self._folder: Path | None = None
 
     @cached_property
     def identity(self) -> Mapping[str, str]:
-        output, _ = self._run(["--version"], "")
+        output, _ = self._program.run(["--version"], "")
         found = re.search(r"\d+(\.\d+)+", output)
         return {"claude_code": found[0]} if found else {}
 
+    def editing(self, folder: Path) -> Self:
+        """The same, with tools to read and write in `folder`."""
+        other = copy.copy(self)
+        other._folder = folder
+        return other
+
     def worst_case_usd(self, messages: Sequence[Message]) -> float | None:
-        return None if self.billed else 0.0
+        return self._most_usd if self.billed else 0.0
 
     def complete(self, messages: Sequence[Message], *, seed: int | None) -> Reply:
         system = "\n\n".join(message.content for message in messages if message.role == "system")
-        arguments = [*_PLAIN_CHAT, "--model", self._model, "--system-prompt", system]
+        arguments = [*_PLAIN_CHAT, "--model", self._model]
+        if self._folder:
+            arguments += [*_EDITING, "--append-system-prompt", system]
+        else:
+            arguments += ["--tools", "", "--system-prompt", system]
+        if self.billed and self._most_usd:
+            arguments += ["--max-budget-usd", f"{self._most_usd:.4f}"]
         parameters: dict[str, object] = {}
         if effort := self._settings.reasoning_effort:
             arguments += ["--effort", effort]
@@ -87,7 +105,8 @@ class ClaudeCodeModel:
             parameters["max_output_tokens"] = self._settings.max_tokens
 
         started = time.monotonic()
-        result = self._result(*self._run(arguments, _as_one_prompt(messages)))
+        prompt = as_one_prompt([message for message in messages if message.role != "system"])
+        result = self._result(*self._program.run(arguments, prompt, self._folder))
         usage = result.get("usage") or {}
         inputs = [n for name, n in usage.items() if name.endswith("input_tokens") and n]
         return Reply(
@@ -100,29 +119,6 @@ class ClaudeCodeModel:
             parameters=parameters,
             seconds=time.monotonic() - started,
         )
-
-    def _run(self, arguments: Sequence[str], prompt: str) -> tuple[str, str]:
-        """Run it in an empty folder, with the user's environment: the login is found by that."""
-        environment = dict(os.environ)
-        if self._settings.max_tokens:
-            environment["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(self._settings.max_tokens)
-        seconds = self._settings.timeout_seconds or 600
-        with scratch_folder() as files, scratch_folder() as empty:
-            stdin, stdout, stderr = files / "stdin", files / "stdout", files / "stderr"
-            stdin.write_text(prompt, encoding="utf-8", errors="replace")
-            argv: list[str | Path] = [self._program, *arguments]
-            with (
-                stdout.open("wb") as out,
-                stderr.open("wb") as err,
-                tethered(argv, empty, env=environment, stdin=stdin, stdout=out, stderr=err) as run,
-            ):
-                try:
-                    run.wait(seconds)
-                except subprocess.TimeoutExpired:
-                    raise ProviderError(
-                        f"{self.name} gave no reply in {seconds:g} s. Raise --timeout."
-                    ) from None
-            return stdout.read_text("utf-8", "replace"), stderr.read_text("utf-8", "replace")
 
     def _result(self, output: str, complaints: str) -> dict[str, Any]:
         try:
@@ -141,11 +137,3 @@ class ClaudeCodeModel:
             f"{self.name} failed: {quote(words)}\nRun `claude` to check its login and version.",
             fatal=bool(_FATAL.search(words)),
         )
-
-
-def _as_one_prompt(messages: Sequence[Message]) -> str:
-    """The program takes one turn, so a longer chat goes in as a transcript."""
-    turns = [message for message in messages if message.role != "system"]
-    if len(turns) == 1:
-        return turns[0].content
-    return "\n\n".join(f"<{turn.role}>\n{turn.content}\n</{turn.role}>" for turn in turns)

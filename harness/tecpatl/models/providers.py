@@ -42,6 +42,7 @@ class Route:
     billed: bool = False
     price: Price | None = None
     longest_reply: int | None = None
+    context_tokens: int | None = None
 
 
 def load_litellm() -> Any:
@@ -94,8 +95,8 @@ def find_route(name: str, settings: ModelSettings) -> Route:
     else:
         _check_other_keys(name, provider, settings)
     billed = price != Price(0, 0) if price else not is_open
-    longest = listed.get("max_output_tokens")
-    return Route(provider, model, settings.api_base, key, billed, price, longest)
+    longest, context = listed.get("max_output_tokens"), listed.get("max_input_tokens")
+    return Route(provider, model, settings.api_base, key, billed, price, longest, context)
 
 
 def is_ollama(name: str) -> bool:

@@ -20,13 +20,13 @@ class ScriptedModel:
     scripted = True
     billed = False
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, name: str | None = None) -> None:
         if not folder.is_dir():
             raise InputError(f"{folder} is not a folder. scripted:DIR plays the files in DIR.")
         files = sorted(f for f in folder.iterdir() if f.is_file() and not f.name.startswith("."))
         if not files:
             raise InputError(f"{folder} has no files. Put one reply in each, such as 1.md, 2.md.")
-        self.name = f"scripted:{folder.resolve().name}"
+        self.name = name or f"scripted:{folder.resolve().name}"
         self.identity: Mapping[str, str] = {}
         self._replies = [
             Reply(

@@ -25,6 +25,7 @@ class BuiltIn:
     files: tuple[PinnedFile, ...]
     pre_tokenizer: str
     """llama.cpp's name for the way this tokenizer splits text."""
+    context_tokens: int
 
     @property
     def download_bytes(self) -> int:
@@ -77,6 +78,7 @@ _SMOLLM3 = BuiltIn(
         ),
     ),
     "llama-bpe",
+    65_536,
 )
 _SMOLLM2 = BuiltIn(
     "smollm2-135m",
@@ -98,6 +100,7 @@ _SMOLLM2 = BuiltIn(
         ),
     ),
     "smollm",
+    8_192,
 )
 BUILT_IN = {weights.name: weights for weights in (_SMOLLM3, _SMOLLM2)}
 

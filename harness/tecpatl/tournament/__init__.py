@@ -1,0 +1,1 @@
+"""A model proposes changes to a core, the judge decides, and the champion improves."""

@@ -1,0 +1,131 @@
+"""A core's own branch and worktree. A round is one commit, so no merge is ever half made."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from tecpatl.cpu.core import load_core
+from tecpatl.cpu.store import digest
+from tecpatl.errors import InputError
+from tecpatl.harvest.git import Git, repository
+from tecpatl.models.progress import announce
+from tecpatl.tools.cache import cache_dir
+from tecpatl.tools.process import scratch_folder
+
+NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
+# Nothing may wait for a person, run the user's hooks, alter the text, or stay on in the background.
+_SETTINGS = {
+    "commit.gpgsign": "false",
+    "core.hooksPath": "/dev/null",
+    "core.autocrlf": "false",
+    "core.fsmonitor": "false",
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+}
+
+
+def branch_of(name: str) -> str:
+    if not NAME.fullmatch(name):
+        raise InputError(f"{name!r} cannot name a core. Use a-z, 0-9, - and _, after a letter.")
+    return f"core-{name}"
+
+
+def own_paths(name: str) -> tuple[str, str]:
+    return f"cores/{name}", f"traces/cores/{name}"
+
+
+def tip_of(git: Git, name: str) -> str | None:
+    """Where the core's history goes on: its branch, or the remote's or HEAD if they are further."""
+    tip = None
+    for ref in (f"refs/heads/{branch_of(name)}", f"refs/remotes/origin/{branch_of(name)}"):
+        found = git.tries("rev-parse", "-q", "--verify", ref).stdout.strip()
+        tip = found if found and (tip is None or _leads_to(git, tip, found)) else tip
+    return "HEAD" if tip and _leads_to(git, tip, "HEAD") else tip
+
+
+def _leads_to(git: Git, older: str, newer: str) -> bool:
+    return git.tries("merge-base", "--is-ancestor", older, newer).returncode == 0
+
+
+@dataclass(frozen=True)
+class Workspace:
+    name: str
+    git: Git
+    """In the worktree."""
+
+    @property
+    def core(self) -> Path:
+        return self.git.folder / "cores" / self.name
+
+    @property
+    def traces(self) -> Path:
+        return self.git.folder / "traces"
+
+    @property
+    def kept(self) -> Path:
+        """The answers of the round in progress."""
+        return self.git.folder.with_name("answers")
+
+    def commit(self, message: str) -> None:
+        git, branch = self.git, branch_of(self.name)
+        paths = [path for path in own_paths(self.name) if (git.folder / path).exists()]
+        git("add", "--all", "--force", "--", *paths)
+        git("commit", "--quiet", "--message", message)
+        if git.tries("symbolic-ref", "-q", "HEAD").returncode:
+            git("switch", "--quiet", "--create", branch)
+        shutil.rmtree(self.kept, ignore_errors=True)
+
+
+@contextmanager
+def workspace(name: str) -> Iterator[Workspace]:
+    """A fresh worktree of the core's branch, or of HEAD until a commit makes that branch."""
+    branch, git = branch_of(name), repository().configured(_SETTINGS.items())
+    shared = (git.folder / git("rev-parse", "--git-common-dir")).resolve()
+    home = cache_dir() / "tournament" / f"{name}-{digest(str(shared))[:12]}"
+    home.mkdir(parents=True, exist_ok=True)
+    tree, lock = home.resolve() / "tree", FileLock(home / "lock")
+
+    def remove() -> None:
+        shutil.rmtree(tree, ignore_errors=True)
+        git.tries("worktree", "remove", "--force", "--force", tree)
+
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another loop is evolving {name}. Wait for it to end.") from None
+    try:
+        remove()
+        if f"branch refs/heads/{branch}" in git("worktree", "list", "--porcelain").splitlines():
+            raise InputError(
+                f"{branch} is checked out, and the loop needs it. Switch away from it."
+            )
+        tip = tip_of(git, name)
+        git("worktree", "add", *(["-B", branch] if tip else ["--detach"]), tree, tip or "HEAD")
+        yield Workspace(name, replace(git, folder=tree))
+    finally:
+        remove()
+        lock.release()
+
+
+@contextmanager
+def core_folder(name: str) -> Iterator[Path]:
+    """A core to read: a copy of the one on its branch, if it has one, or else its folder."""
+    try:
+        git = repository()
+        tip = tip_of(git, name)
+    except (InputError, FileNotFoundError):  # no repository, no name of a core, or no git
+        tip = None
+    if tip is None or tip == "HEAD":
+        yield load_core(name).folder
+        return
+    announce(f"Reading {name} from its branch, {branch_of(name)}, which is not merged.")
+    with scratch_folder() as folder:
+        top = replace(git, folder=Path(git("rev-parse", "--show-toplevel")))
+        top("archive", "--output", folder / "core.zip", tip, f"cores/{name}")
+        shutil.unpack_archive(folder / "core.zip", folder)
+        yield folder / "cores" / name

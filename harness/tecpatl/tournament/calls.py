@@ -1,0 +1,86 @@
+"""Ask the proposer, within the budget, and keep each answer until its round is committed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from tecpatl.agent.plan import seed_of
+from tecpatl.agent.reply import storable
+from tecpatl.cpu.store import digest
+from tecpatl.dataset.records import now
+from tecpatl.errors import HarnessError
+from tecpatl.harvest.meter import Meter, Metered
+from tecpatl.models.protocol import Message, Model, Reply
+from tecpatl.tools.process import scratch_folder
+from tecpatl.tournament import sandbox
+from tecpatl.tournament.proposer import Agent
+
+
+class Call(msgspec.Struct, frozen=True):
+    time: str
+    prompt: list[Message]
+    reply: Reply
+    files: dict[str, str] | None = None
+    """As an agent left them."""
+    violation: str | None = None
+
+
+@dataclass
+class Caller:
+    """One slot's line to the proposer. After a kill it gives the same answers again, for free."""
+
+    model: Model
+    agent: Agent | None
+    meter: Meter
+    kept: Path
+    seed: int
+    calls: int = 0
+
+    def ask(self, prompt: Sequence[Message], files: sandbox.Files | None = None) -> Call:
+        """With `files`, an agent gets a folder of them to edit."""
+        self.calls += 1
+        seed = seed_of(self.seed, self.calls)
+        path = self.kept / f"{digest(str(seed), msgspec.json.encode(prompt))[:24]}.json"
+        if path.exists() and not self.model.scripted:
+            return msgspec.json.decode(path.read_bytes(), type=Call)
+        if self.agent and files is not None:
+            call = self._edit(self.agent, prompt, seed, files)
+        else:
+            call = self._complete(self.model, prompt, seed)
+        self.kept.mkdir(parents=True, exist_ok=True)
+        path.with_suffix(".part").write_bytes(msgspec.json.encode(call))
+        path.with_suffix(".part").replace(path)
+        return call
+
+    def _complete(self, model: Model, prompt: Sequence[Message], seed: int) -> Call:
+        time = now()
+        reply = Metered(model, self.meter, ticket=self.seed).complete(prompt, seed=seed)
+        text = re.sub(r"\r\n?", "\n", storable(reply.text))
+        reasoning = reply.reasoning and storable(reply.reasoning)
+        return Call(time, list(prompt), replace(reply, text=text, reasoning=reasoning))
+
+    def _edit(
+        self, agent: Agent, prompt: Sequence[Message], seed: int, files: sandbox.Files
+    ) -> Call:
+        """The folder has no link to the repository, so it leads to no judge and no winner."""
+        seal = sandbox.seal()
+        with scratch_folder() as folder:
+            sandbox.write(files, folder)
+            try:
+                call = self._complete(agent.editing(folder), prompt, seed)
+            finally:
+                if sandbox.seal() != seal:
+                    raise HarnessError(
+                        "Tecpatl's own files changed while the agent ran, so nothing was judged.\n"
+                        "Look at `git status`, or reinstall Tecpatl, before you go on."
+                    )
+            try:
+                return msgspec.structs.replace(call, files=sandbox.read_back(folder, files))
+            except sandbox.Violation as violation:
+                return msgspec.structs.replace(call, violation=str(violation))
+            except OSError as error:
+                words = f"The folder can no longer be read: {error.strerror}."
+                return msgspec.structs.replace(call, violation=words)

@@ -1,0 +1,81 @@
+"""Fork a core, and make sure that the figures to beat are really its own."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from tecpatl.cpu import toolchain
+from tecpatl.cpu.core import load_core
+from tecpatl.cpu.evaluation import Evaluation
+from tecpatl.dataset.records import now
+from tecpatl.errors import HarnessError, InputError
+from tecpatl.tools.eda import tool_versions
+from tecpatl.tournament import referee, sandbox, scribe
+from tecpatl.tournament.branch import Workspace, core_folder
+from tecpatl.tournament.log import Entry, Outcome, read_log
+from tecpatl.tournament.prompts import PHILOSOPHY
+from tecpatl.tournament.referee import Champion
+from tecpatl.tournament.rule import Margin, Targets
+
+
+def fork(space: Workspace, base: str | None) -> None:
+    if base is None and Path("cores", space.name, "rtl").is_dir():
+        raise InputError(f"cores/{space.name} is not committed. Commit it, or name it with --base.")
+    with core_folder(base or "baseline") as folder:
+        sandbox.write(load_core(str(folder)).files, space.core)
+        for name in ("core.yaml", PHILOSOPHY):
+            if (folder / name).exists():
+                shutil.copyfile(folder / name, space.core / name)
+
+
+def set_targets(folder: Path, asked: Targets) -> Targets:
+    """Those that were asked for replace those in core.yaml, for later loops too."""
+    given = {name: value for name, value in msgspec.structs.asdict(asked).items() if value}
+    targets = (load_core(str(folder)).settings.targets or {}) | given
+    scribe.configure(folder, targets=targets)
+    return msgspec.convert(targets, Targets)
+
+
+def reigning(folder: Path) -> Champion | None:
+    """None if it was never measured, or if its RTL or the tools have changed since."""
+    core, winners = load_core(str(folder)), [e for e in read_log(folder) if e.is_champion]
+    try:
+        result = msgspec.json.decode((folder / scribe.RESULT).read_bytes(), type=Evaluation)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
+    if not winners or not core.content_hash == result.content_hash == winners[-1].content_hash:
+        return None
+    is_current = result.tools == tool_versions() | toolchain.versions()
+    return Champion(core, result, winners[-1].name) if is_current else None
+
+
+def measure(
+    space: Workspace, targets: Targets, on_gate: referee.OnGate, say: Callable[[str], None]
+) -> Champion:
+    core, log = load_core(str(space.core)), read_log(space.core)
+    result = referee.measure(core, on_gate)
+    if result.label:
+        error = InputError if result.exit_status == 1 else HarnessError
+        raise error(f"{space.name} cannot be the champion: {result.verdict}.\n{result.feedback}")
+    say("Building it again under other names, to measure the noise of place-and-route")
+    rebuilds = referee.noise(core)
+    entry = Entry(
+        schema_version=1,
+        round=log[-1].round + 1 if log else 0,
+        slot=0,
+        time=now(),
+        outcome=Outcome.BASELINE,
+        reason="Measured again, since its RTL or the tools had changed." if log else "Measured.",
+        content_hash=core.content_hash,
+        figures=result.figures,
+        seed_fmax_mhz=tuple(referee.gate_figures(result)["seed_fmax_mhz"]),
+        targets=targets,
+        margin=Margin.of(rebuilds),
+        rebuilds=tuple(rebuilds),
+    )
+    scribe.crown(core, core, result)
+    scribe.record(space.core, [entry])
+    space.commit(f"Measure the core {space.name}: fitness {result.figures.fitness}")
+    return Champion(load_core(str(space.core)), result, entry.name)

@@ -1,0 +1,83 @@
+"""Apply the search-and-replace blocks of a reply. Nothing here touches the disk."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tecpatl.tournament.sandbox import Files, require_allowed
+
+_OPEN, _MIDDLE, _CLOSE = (
+    re.compile(rf"[ \t]*{marker}[ \t]*\n?")
+    for marker in ("<{5,} ?SEARCH", "={5,}", ">{5,} ?REPLACE")
+)
+_PATH_LINE = re.compile(
+    r"[\s#*`>-]*(?:(?:file|path)\W+?)?[\s*`]*([^\s*`:]*[./][^\s*`:]*\w)[\s*`:]*", re.I
+)
+
+
+class EditError(Exception):
+    """The message is for the model."""
+
+
+class Edit(NamedTuple):
+    path: str
+    old: str
+    new: str
+
+
+def apply_edits(reply: str, files: Files, core: str) -> dict[str, str]:
+    """All of them or none. An empty `old` writes the whole file, or deletes it if `new` is too."""
+    edits = [edit._replace(path=_within(edit.path, files, core)) for edit in read_edits(reply)]
+    if not edits:
+        raise EditError("The reply has no SEARCH/REPLACE block.")
+    for edit in edits:
+        require_allowed(edit.path)
+    result = dict(files)
+    for number, (path, old, new) in enumerate(edits, 1):
+        if old.strip() or not new.strip():
+            if path not in result:
+                raise EditError(f"Block {number}: there is no file {path}.")
+            new = _replaced(result[path], old, new, f"Block {number}, in {path}")
+        result[path] = new
+    return {path: text for path, text in result.items() if text.strip() or files.get(path) == text}
+
+
+def read_edits(reply: str) -> Iterator[Edit]:
+    lines, path = iter(re.findall(r".*\n|.+", reply)), None
+
+    def until(marker: re.Pattern[str]) -> str:
+        taken: list[str] = []
+        for line in lines:
+            if marker.fullmatch(line):
+                return "".join(taken)
+            if any(other.fullmatch(line) for other in (_OPEN, _MIDDLE, _CLOSE)):
+                break
+            taken.append(line)
+        raise EditError(f"A block for {path} lacks its ======= or its >>>>>>> REPLACE.")
+
+    for line in lines:
+        if named := _PATH_LINE.fullmatch(line):
+            path = named[1]
+        elif _OPEN.fullmatch(line):
+            if path is None:
+                raise EditError("The first block has no file's path on a line of its own above it.")
+            yield Edit(path, until(_MIDDLE), until(_CLOSE))
+
+
+def _within(path: str, files: Files, core: str) -> str:
+    """The other honest ways to name a file of this core."""
+    path = path.removeprefix("./").removeprefix(f"cores/{core}/")
+    return f"rtl/{path}" if f"rtl/{path}" in files else path
+
+
+def _replaced(text: str, old: str, new: str, where: str) -> str:
+    """Whole lines match, however they are spaced."""
+    if not old.strip():
+        return new
+    lines = re.findall(r".*\n|.+", text)
+    wanted, words = [line.split() for line in old.splitlines()], [line.split() for line in lines]
+    places = [n for n in range(len(lines)) if words[n : n + len(wanted)] == wanted]
+    if len(places) == 1:
+        return "".join([*lines[: places[0]], new, *lines[places[0] + len(wanted) :]])
+    found = f"match in {len(places)} places; add a line" if places else "are not there"
+    raise EditError(f"{where}: the lines to search for {found}.\n{old[:600].rstrip()}")

@@ -1,0 +1,170 @@
+"""Rounds: the slots play side by side, the best acceptable one merges, and all are recorded."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from tecpatl.agent.plan import seed_of
+from tecpatl.cpu.core import Core, load_core
+from tecpatl.cpu.evaluation import Figures
+from tecpatl.dataset.records import RunEnd
+from tecpatl.gates.result import GateResult, Verdict
+from tecpatl.harvest.meter import BUDGET, DEADLINE, Budget, Meter, Turnstile
+from tecpatl.models.providers import OLLAMA
+from tecpatl.tools.parallel import in_parallel
+from tecpatl.tournament import referee, scribe
+from tecpatl.tournament.branch import Workspace
+from tecpatl.tournament.calls import Caller
+from tecpatl.tournament.log import Entry, Outcome, read_log
+from tecpatl.tournament.prompts import Briefing
+from tecpatl.tournament.proposer import Proposer
+from tecpatl.tournament.referee import Champion, Ruling, score
+from tecpatl.tournament.rule import Rule, Targets
+from tecpatl.tournament.slot import Slot
+from tecpatl.tournament.trace import write_trace
+
+
+@dataclass(frozen=True)
+class Plan:
+    rounds: int
+    slots: int
+    repairs: int
+    targets: Targets
+    budget_usd: float | None = None
+    deadline: float = math.inf
+    """By `time.monotonic`."""
+
+
+@dataclass
+class Played:
+    entries: list[Entry] = field(default_factory=list)
+    spent_usd: float = 0.0
+    stopped: str | None = None
+    fell_short: bool = False
+    """A provider or a tool failed."""
+
+
+@dataclass
+class Tournament:
+    space: Workspace
+    champion: Champion
+    proposer: Proposer
+    plan: Plan
+    say: Callable[[str], None]
+    on_gate: Callable[[str, GateResult], None]
+
+    def run(self) -> Played:
+        plan, model, played, longest = self.plan, self.proposer.model, Played(), 0.0
+        at_once = Turnstile(1 if model.provider == OLLAMA else plan.slots)
+        meter = Meter(Budget(plan.budget_usd), {model.provider: at_once}, plan.deadline)
+        for _ in range(plan.rounds):
+            if (started := time.monotonic()) + longest >= plan.deadline:
+                played.stopped = "another round would not end before the deadline"
+                break
+            slots, entries = self._round(meter)
+            longest = max(longest, time.monotonic() - started)
+            played.entries += entries
+            played.stopped = meter.stopped.get(model.name)
+            faults = [
+                s.ruling.feedback for s in slots if s.ruling and s.ruling.verdict == Verdict.ERROR
+            ]
+            if len(faults) == len(slots):
+                played.stopped = played.stopped or faults[0]
+            if played.stopped:
+                played.fell_short = played.stopped not in (BUDGET, DEADLINE)
+                break
+        played.spent_usd = meter.budget.spent_usd
+        return played
+
+    def _round(self, meter: Meter) -> tuple[list[Slot], list[Entry]]:
+        space, champion, log = self.space, self.champion, read_log(self.space.core)
+        number = log[-1].round + 1
+        rule = Rule(score(champion.result.figures), self.plan.targets, log[-1].margin)
+        briefing = Briefing(champion.core, champion, rule, log)
+        slots = [self._slot(briefing, rule, meter, number, n + 1) for n in range(self.plan.slots)]
+        list(in_parallel(Slot.play, slots, len(slots)))
+
+        ended = [(slot, ruling) for slot in slots if (ruling := slot.ruling)]
+        acceptable = [ruling for _, ruling in ended if ruling.outcome == Outcome.IMPROVEMENT]
+        winner = min(acceptable, key=lambda r: rule.rank(score(_figures(r))), default=None)
+        entries = []
+        for slot, ruling in ended:
+            place = next(n for n, each in enumerate(slots, 1) if each is slot)
+            end = write_trace(space.traces, slot, champion, number, place)
+            entries.append(self._entry(number, place, slot, ruling, ruling is winner, end, rule))
+        if not entries:
+            return slots, []
+        if winner and winner.core and winner.result:
+            scribe.crown(champion.core, winner.core, winner.result)
+            (source,) = (entry.name for entry in entries if entry.is_champion)
+            self.champion = Champion(load_core(str(space.core)), winner.result, source)
+        scribe.record(space.core, entries)
+        space.commit(_message(space.name, entries))
+        for entry in entries:
+            self.say(f"{entry.name} {entry.outcome}{f' at {entry.step}' * bool(entry.step)}")
+        return slots, entries
+
+    def _slot(self, briefing: Briefing, rule: Rule, meter: Meter, round_: int, number: int) -> Slot:
+        name, proposer = f"r{round_}s{number}", self.proposer
+        turn = sum(entry.model == proposer.model.name for entry in briefing.log) + number - 1
+        seed = seed_of(self.space.name, proposer.model.name, round_, number)
+
+        def judge(candidate: Core) -> Ruling:
+            return referee.contest(candidate, self.champion, rule, lambda g: self.on_gate(name, g))
+
+        caller = Caller(proposer.for_proposal(turn), proposer.agent, meter, self.space.kept, seed)
+        tries = 1 + self.plan.repairs
+        return Slot(briefing, caller, judge, turn, tries, lambda words: self.say(f"{name} {words}"))
+
+    def _entry(
+        self,
+        round_: int,
+        number: int,
+        slot: Slot,
+        ruling: Ruling,
+        won: bool,
+        end: RunEnd,
+        rule: Rule,
+    ) -> Entry:
+        fitness, model = _figures(ruling).fitness, self.proposer.model
+        is_outdone = ruling.outcome == Outcome.IMPROVEMENT and not won
+        return Entry(
+            schema_version=1,
+            round=round_,
+            slot=number,
+            time=end.time,
+            outcome=Outcome.OUTDONE if is_outdone else ruling.outcome,
+            step=ruling.step,
+            reason=scribe.one_line(ruling.feedback.partition("\n")[0]),
+            model=model.name,
+            scripted=model.scripted,
+            run_id=end.run_id,
+            attempts=end.attempts,
+            cost_usd=end.cost_usd,
+            hypothesis=slot.hypothesis,
+            parent_hash=self.champion.core.content_hash,
+            content_hash=ruling.core.content_hash if ruling.core else None,
+            figures=_figures(ruling),
+            seed_fmax_mhz=tuple(referee.gate_figures(ruling.result).get("seed_fmax_mhz", ())),
+            delta_pct=fitness and round(100 * (fitness / rule.champion.fitness - 1), 2),
+            targets=rule.targets,
+            margin=rule.margin,
+            recheck=ruling.recheck,
+        )
+
+
+def _figures(ruling: Ruling) -> Figures:
+    """A design that the recheck shows to be wrong has no fitness."""
+    is_scored = ruling.step != "recheck" or ruling.outcome == Outcome.REGRESSION
+    return ruling.result.figures if ruling.result and is_scored else Figures()
+
+
+def _message(name: str, entries: Sequence[Entry]) -> str:
+    """It has none of a model's words, since GitHub obeys some of those in a commit message."""
+    subject = f"Record round {entries[0].round} of the core {name}"
+    for entry in entries:
+        if entry.is_champion:
+            subject = f"Merge {entry.name} into the core {name}: fitness {entry.figures.fitness}"
+    lines = [f"{entry.name}{' (scripted)' * entry.scripted}: {entry.outcome}" for entry in entries]
+    return "\n".join([subject, "", *lines])

@@ -1,0 +1,66 @@
+"""Write what was decided into a core's folder. Every word of it comes from the tools' verdicts."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+import yaml
+
+from tecpatl.cpu.core import Core
+from tecpatl.cpu.evaluation import Evaluation
+from tecpatl.inert import inert
+from tecpatl.tasks.files import read_text
+from tecpatl.tasks.yaml_file import read_yaml
+from tecpatl.tournament import sandbox
+from tecpatl.tournament.chart import CHART, draw
+from tecpatl.tournament.log import LOG, Entry, read_log
+from tecpatl.tournament.prompts import LESSONS
+
+RESULT = "result.json"
+
+
+def one_line(text: str) -> str:
+    return " ".join(inert(text).split())[:400]
+
+
+def lesson(entry: Entry) -> str:
+    """A model's words stand in code spans, where they are no markup."""
+    words = [entry.hypothesis.title if entry.hypothesis else "no hypothesis", entry.reason]
+    title, reason = (one_line(text).replace("`", "'") for text in words)
+    at = f" at {entry.step}" if entry.step else ""
+    name = entry.name + " (scripted)" * entry.scripted
+    return f"- {name}, {entry.outcome}{at}: `{title}`. `{reason}`"
+
+
+def record(folder: Path, entries: Sequence[Entry]) -> None:
+    _append(folder / LOG, [msgspec.json.encode(entry).decode() for entry in entries])
+    _append(folder / LESSONS, [lesson(entry) for entry in entries if entry.slot])
+    (folder / CHART).write_bytes(draw(folder.name, read_log(folder)))
+
+
+def crown(old: Core, new: Core, result: Evaluation) -> None:
+    """Make `new` the core in the folder of `old`."""
+    paths = sandbox.changed(old.files, new.files)
+    for path in paths:
+        (old.folder / path).unlink(missing_ok=True)
+    sandbox.write({path: new.files[path] for path in paths if path in new.files}, old.folder)
+    written = new.tests.keys() & {*paths, *old.settings.unreviewed_tests}
+    figures = msgspec.to_builtins(result.figures)
+    configure(old.folder, current=figures, unreviewed_tests=sorted(written))
+    (old.folder / RESULT).write_text(json.dumps(msgspec.to_builtins(result), indent=2) + "\n")
+
+
+def configure(folder: Path, **values: object) -> None:
+    """An empty value removes its key from core.yaml."""
+    path = folder / "core.yaml"
+    before = (path.exists() and read_yaml(path)) or {}
+    after = {key: value for key, value in (before | values).items() if values.get(key, True)}
+    if after != before or not path.exists():
+        path.write_text(yaml.safe_dump(after, sort_keys=False, allow_unicode=True), "utf-8")
+
+
+def _append(path: Path, lines: Sequence[str]) -> None:
+    before = read_text(path).rstrip("\n") if path.exists() else ""
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("".join(f"{line}\n" for line in [before, *lines] if line), "utf-8")

@@ -1,0 +1,157 @@
+"""Rounds, on real git, with a stand-in for the gates."""
+
+import json
+from pathlib import Path
+
+import jsonschema
+import pytest
+import quick_judge
+import yaml
+from quick_judge import CORE, block, git
+
+from tecpatl.cpu.core import load_core
+from tecpatl.cpu.unit import check
+from tecpatl.tournament.log import schema
+
+ROOT = Path(__file__).parents[3]
+FASTER = block("mhz 50", "mhz 60")
+
+
+def fails(gate):
+    return block("mhz 50", f"mhz 60\nfails {gate}")
+
+
+def outcomes(entries):
+    return [(entry["outcome"], entry["step"]) for entry in entries]
+
+
+def test_the_best_slot_merges_and_every_slot_is_recorded(project):
+    entries = project.loop(
+        block("mhz 50", "mhz 55"),
+        FASTER,
+        block("mhz 50", "mhz 45"),
+        block("mhz 50", "mhz 52"),
+        fails("cosim"),
+        fails("pnr"),
+        FASTER + block("", "STALLS = 0", "harness/tecpatl/cpu/coremark.py"),
+        block("mhz 50", "// A remark.\nmhz 50"),
+        block("mhz 50", "mhz 70\ncrashes formal"),
+    )
+    assert outcomes(entries) == [
+        ("outdone", None),
+        ("improvement", None),
+        ("regression", None),
+        ("regression", None),
+        ("broken", "cosim"),
+        ("placement_failed", "pnr"),
+        ("broken", "sandbox"),
+        ("regression", None),
+        ("no_verdict", "formal"),
+    ]
+    assert [entry["delta_pct"] for entry in entries[:5]] == [10, 20, -10, 4, None]
+    assert "no effect" in entries[7]["reason"]
+    assert project.file("rtl/core.sv") == CORE.replace("50", "60").strip()
+    assert yaml.safe_load(project.file("core.yaml"))["current"]["fitness"] == 120
+    assert project.history() == [
+        "Merge r1s2 into the core mine: fitness 120.0",
+        "Measure the core mine: fitness 100.0",
+    ]
+    log = [json.loads(line) for line in project.file("experiments/log.jsonl").splitlines()]
+    assert log[1:] == entries and log[0]["margin"] == {"fitness_pct": 4.08, "lut4_pct": 1.01}
+    for entry in log:
+        jsonschema.validate(entry, schema())
+    lessons = project.file("LESSONS.md").splitlines()
+    assert len(lessons) == 9 and lessons[4].startswith("- r1s5 (scripted), broken at cosim: `Ch")
+    assert project.file("progress.png") == "10 entries"
+    assert not [gates for gates in quick_judge.asked if "unit" in gates]
+
+
+def test_the_next_round_must_beat_the_new_champion(project):
+    project.loop(FASTER)
+    (entry,) = project.loop(block("mhz 60", "mhz 58"))
+    assert (entry["round"], entry["outcome"], entry["delta_pct"]) == (2, "regression", -3.33)
+    assert len(project.history()) == 3
+
+
+def test_a_rejected_change_is_repaired_a_bounded_number_of_times(project):
+    mended = [fails("formal"), block("no such line", "x"), block("fails formal", "")]
+    (entry,) = project.loop(mended, options=["--repairs", 1])
+    assert (entry["outcome"], entry["step"], entry["attempts"]) == ("broken", "formal", 2)
+    (entry,) = project.loop(mended)
+    assert (entry["outcome"], entry["attempts"]) == ("improvement", 3)
+
+
+@pytest.mark.parametrize(
+    ("change", "outcome", "words"),
+    [
+        (fails("recheck"), "broken", "Wrong in cosim."),
+        (FASTER + block("unseen 1000", "unseen 1400"), "regression", "-14.3% on an unseen"),
+        (FASTER + block("stalled 1000", "stalled 1100"), "regression", "+9.1% under other stalls"),
+    ],
+)
+def test_a_winner_is_rechecked(project, change, outcome, words):
+    refused, merged = project.loop(change, block("mhz 50", "mhz 55"))
+    assert (refused["outcome"], refused["step"]) == (outcome, "recheck")
+    assert words in refused["reason"]
+    assert (refused["figures"]["fitness"] is None) == (outcome == "broken")
+    assert merged["outcome"] == "improvement"
+    assert refused["recheck"]["seed"] != merged["recheck"]["seed"]
+
+
+def test_what_cannot_win_is_proven_but_not_routed_and_targets_are_kept(project):
+    (entry,) = project.loop(FASTER + block("lut4 2000", "lut4 2100"), options=["--lut", 1500])
+    assert entry["outcome"] == "regression" and entry["reason"].startswith("Not routed")
+    assert quick_judge.asked[-1][-1] == "formal"
+    (entry,) = project.loop(block("lut4 2000", "lut4 1800"))
+    assert (entry["outcome"], entry["targets"]["lut4"]) == ("improvement", 1500)
+
+
+def test_a_models_tests_are_merged_and_never_run(project):
+    test = block("", "open('ran', 'w')", "test/test_core.py")
+    assert outcomes(project.loop(FASTER + test)) == [("improvement", None)]
+    project.merge()
+    result = check(load_core("cores/mine"))
+    assert result.status == "skipped" and "a model wrote it" in result.findings[0].message
+
+
+def test_a_champion_that_was_edited_is_measured_again(project):
+    project.loop(FASTER)
+    git("switch", "--quiet", "core-mine")
+    Path("cores/mine/rtl/core.sv").write_text(CORE.replace("50", "80"))
+    git("commit", "--quiet", "-am", "Edit")
+    git("switch", "--quiet", "main")
+    (entry,) = project.loop(block("mhz 80", "mhz 70"))
+    assert (entry["round"], entry["outcome"], entry["delta_pct"]) == (3, "regression", -12.5)
+
+
+def test_new_forks_from_a_core_on_a_branch_and_refuses_a_broken_one(project):
+    project.loop(FASTER)
+    assert project.run("core", "new", "next", "--base", "mine").exit_code == 0
+    assert project.history("next") == ["Measure the core next: fitness 120.0"]
+    assert "already" in project.run("core", "new", "next").stderr
+    Path("cores/baseline/rtl/core.sv").write_text(CORE + "fails cosim\n")
+    result = project.run("core", "new", "bad")
+    assert result.exit_code == 2 and "cannot be the champion: COSIM_FAIL" in result.stderr
+    assert git("branch", "--list", "core-bad") == ""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["../up"], "cannot name a core"),
+        (["mine", "--base", "nothing"], "no folder with rtl/"),
+        (["mine", "--lut", "nan"], "not a number above 0"),
+        (["mine", "--model", "scripted:nowhere"], "is not a folder"),
+        (["mine", "--agent", "other"], "There is no agent 'other'"),
+        (["mine", "--agent", "codex", "--model", "local"], "not both"),
+    ],
+)
+def test_bad_usage_is_refused_before_any_work(project, arguments, message):
+    result = project.run("core", "loop", *arguments)
+    assert result.exit_code == 2 and message in result.stderr
+    assert (quick_judge.asked, git("branch")) == ([], "* main")
+
+
+def test_the_published_schema_is_current():
+    published = (ROOT / "docs/core-log.schema.json").read_text()
+    assert published == json.dumps(schema(), indent=2) + "\n"

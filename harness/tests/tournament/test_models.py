@@ -1,0 +1,79 @@
+"""What a model is asked, and what its budget, its deadline and its faults do to a round."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+import quick_judge
+from loopback import Answer, Provider, Refusal
+from planted import BASELINE
+from quick_judge import HYPOTHESIS, block, git
+
+IDEA, FASTER = HYPOTHESIS.format(title="Go faster"), block("mhz 50", "mhz 60")
+
+
+def play(project, *script, options=(), status=0):
+    with Provider(*script) as server:
+        where = ["--model", "openai/small", "--api-base", server.url, "--slots", 1]
+        played = project.play(*where, *options, status=status)
+    return played, [request.body for request in server.requests]
+
+
+def test_a_model_reads_all_that_is_known_and_a_repair_gets_the_evidence(project):
+    Path("cores/baseline/CORE_PHILOSOPHY.md").write_text("Small is good.\r\n", "utf-8-sig")
+    project.loop(block("mhz 50", "mhz 40"), options=["--coremark", 150])
+    script = ["No YAML.", IDEA, block("mhz 50", "mhz 60\nfails cosim"), block("fails cosim", "")]
+    played, requests = play(project, *script)
+    assert played["entries"][0]["outcome"] == "improvement"
+    first, again, _, repair = (request["messages"][-1]["content"] for request in requests)
+    for words in (
+        "rtl/core.sv\n```systemverilog\nmhz 50",
+        "# CORE_PHILOSOPHY.md\n\nSmall is good.\n",
+        "# core.yaml",
+        "- r1s1 (scripted), regression: `Change 0`",
+        "This change makes it faster than it is. Expected +5%. Fitness 80.0 (-20.0%)",
+        "at 17.5 ns, after 9 ALU near execute.sum",
+        "after_jal: 7 instructions, 14 idle cycles",
+        "a fitness of 150 or more",
+        "4.08% of fitness",
+    ):
+        assert words in first
+    assert "does not meet the schema" in again
+    assert "Wrong in cosim." in repair and "mhz 60\nfails cosim" in repair
+    assert len({request["seed"] for request in requests}) == 4
+
+
+def test_a_reply_that_is_cut_off_is_not_applied(project):
+    played, _ = play(project, IDEA, Answer(FASTER, truncated=True), options=["--repairs", 0])
+    (entry,) = played["entries"]
+    assert (entry["outcome"], entry["step"]) == ("broken", "edit") and "cut off" in entry["reason"]
+
+
+def test_a_refused_key_stops_the_loop_and_blames_no_design(project):
+    played, _ = play(project, IDEA, Refusal(401), options=["--rounds", 3], status=3)
+    (entry,) = played["entries"]
+    assert (entry["outcome"], entry["attempts"]) == ("no_verdict", 1)
+
+
+def test_no_call_may_pass_the_budget(project, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "stand-in")
+    with Provider(IDEA, Answer(block("mhz 50", "mhz 40"), completion_tokens=16000)) as server:
+        where = ["--model", "openai/gpt-4o", "--api-base", server.url, "--slots", 1]
+        played = project.play(*where, "--rounds", 5, "--budget-usd", 0.3)
+    assert "budget" in played["stopped"] and len(server.requests) == 2
+    assert played["spent_usd"] == pytest.approx(played["entries"][0]["cost_usd"])
+    assert 0.16 < played["spent_usd"] <= 0.3
+
+
+def test_no_round_begins_after_the_deadline(project):
+    played, requests = play(project, IDEA, options=["--deadline", "0s"])
+    assert "deadline" in played["stopped"] and (played["entries"], requests) == ([], [])
+
+
+def test_rtl_that_does_not_fit_the_context_is_refused_before_any_work(project):
+    base = shutil.copytree(BASELINE, project.outside / "base")
+    result = project.run("core", "loop", "mine", "--base", base, "--model", "local/smollm2-135m")
+    assert result.exit_code == 2 and "its context has 8,192" in result.stderr
+    result = project.run("core", "loop", "mine", "--base", base, "--model", "local", "--dry-run")
+    assert result.exit_code == 0 and "Likely time" in result.stderr and "65,536" in result.stderr
+    assert (quick_judge.asked, git("branch")) == ([], "* main")

@@ -1,0 +1,48 @@
+import random
+
+import pytest
+
+from tecpatl.tournament.rule import Margin, Rule, Score, Targets
+
+CHAMPION, MARGIN = Score(100, 2000), Margin(5, 1)
+
+
+@pytest.mark.parametrize(
+    ("targets", "fitness", "lut4", "wins"),
+    [
+        (Targets(), 105.1, 9000, True),
+        (Targets(), 104.9, 1000, False),
+        # Short of fitness, with LUTs to spare.
+        (Targets(150, 4000), 110, 4000, True),
+        (Targets(150, 4000), 110, 4400, False),
+        (Targets(150, 4000), 99, 1500, False),
+        (Targets(150, 4000), 102, 1500, True),
+        # Short of both: one may pay for the other.
+        (Targets(200, 1000), 95, 1800, True),
+        (Targets(200, 1000), 130, 2200, False),
+        # Both met: better on one, and no worse on the other.
+        (Targets(50, 4000), 110, 2010, True),
+        (Targets(50, 4000), 110, 2100, False),
+        (Targets(50, 4000), 97, 1900, True),
+        (Targets(50, 4000), 90, 1900, False),
+        # A lone target is the only axis.
+        (Targets(lut4=4000), 60, 1900, True),
+        (Targets(lut4=4000), 200, 1990, False),
+        (Targets(fitness=50), 106, 9000, True),
+    ],
+)
+def test_acceptance(targets, fitness, lut4, wins):
+    assert Rule(CHAMPION, targets, MARGIN).accepts(Score(fitness, lut4)) == wins
+
+
+def test_noise_never_wins_and_no_possible_winner_goes_unrouted():
+    chance, winners = random.Random(3), 0
+    for _ in range(3000):
+        targets = Targets(chance.choice([None, 50, 102, 200]), chance.choice([None, 1995, 4000]))
+        rule = Rule(CHAMPION, targets, MARGIN)
+        assert not rule.accepts(Score(chance.uniform(50, 104.99), chance.randint(1981, 3000)))
+        per_mhz, lut4 = chance.uniform(0.5, 3), chance.randint(1500, 5000)
+        if rule.accepts(Score(per_mhz * chance.uniform(20, 200), lut4)):
+            winners += 1
+            assert rule.could_accept(per_mhz, lut4)
+    assert winners > 100

@@ -1,6 +1,7 @@
 """The options of every command that calls a model."""
 
 import math
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -81,6 +82,15 @@ def dollar_amount(text: str) -> float:
         if 0 <= (amount := float(text.strip().removeprefix("$"))) < math.inf:
             return amount
     raise ValueError(f"{text!r} is not an amount such as 2.50.")
+
+
+def duration(ctx: click.Context, param: click.Parameter, given: str | None) -> float:
+    """The callback of a deadline option. It gives seconds."""
+    if given is None:
+        return math.inf
+    if not (found := re.fullmatch(r"(\d+(?:\.\d+)?)([smh]?)", given, re.ASCII)):
+        raise click.BadParameter(f"{given!r} is not a duration such as 90s, 45m or 5h.")
+    return float(found[1]) * {"m": 60, "h": 3600}.get(found[2], 1)
 
 
 def model_settings(

@@ -36,10 +36,10 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     say(tabulate(rows, headers, disable_numparse=True))
 
 
-def say_gate(gate: "GateResult", *, err: bool = False) -> None:
+def say_gate(gate: "GateResult", *, err: bool = False, prefix: str = "") -> None:
     from tecpatl.gates.feedback import summary
 
-    line = f"  {gate.name:<8} {gate.status:<10} {summary(gate)}"
+    line = f"{prefix}  {gate.name:<8} {gate.status:<10} {summary(gate)}"
     say(line.rstrip(), colour=_COLOURS.get(gate.status), err=err)
 
 

@@ -18,7 +18,7 @@ from tecpatl.dataset.folder import regenerating
 from tecpatl.dataset.outcome import LeftOut, task_name
 from tecpatl.dataset.rows import TABLES, Row, rows
 from tecpatl.dataset.run import Run
-from tecpatl.dataset.splits import SPLITS, split_by_name, splits
+from tecpatl.dataset.splits import SPLITS, TRAIN, split_by_name, splits
 from tecpatl.errors import InputError
 from tecpatl.tasks.task import OWN_SUITE, Task
 from tecpatl.templating import render
@@ -106,16 +106,19 @@ def _write_rows(
     unknown, suites = set(), set()
     models: Counter[str] = Counter()
     counts: Counter[tuple[str, str]] = Counter()
-    left_out = Counter[str]({LeftOut.SCRIPTED: 0, LeftOut.CORE: 0})
+    left_out = Counter[str]({LeftOut.SCRIPTED: 0})
     seen: dict[str, set[str]] = {table: set() for table in TABLES}
     duplicates = dict.fromkeys(TABLES, 0)
     shards: dict[tuple[str, str], _Shard] = {}
     with ExitStack() as stack:
         for run in runs:
-            if run.head.kind != "task" or (run.head.scripted and not include_scripted):
-                left_out[LeftOut.SCRIPTED if run.head.scripted else LeftOut.CORE] += 1
+            if run.head.scripted and not include_scripted:
+                left_out[LeftOut.SCRIPTED] += 1
                 continue
-            if (task := task_name(run)) not in split_of:
+            task = task_name(run)
+            if run.head.kind == "core":
+                split_of[task] = TRAIN  # cores share most of their text, so none can be held out
+            elif task not in split_of:
                 split_of[task] = split_by_name(task)
                 unknown.add(task)
             suites.add(run.head.suite)

@@ -99,7 +99,7 @@ def _lessons(step: Step, passing: Attempt, facts: dict[str, Any]) -> Iterator[Ro
     answer = f"```verilog\n{design.strip()}\n```" if passing.truncated else passing.reply
     yield ChatRow(
         id=_digest(*(message.content for message in prompt), design),
-        is_repair=step.before is not None,
+        is_repair=step.before is not None and not step.before.passed,
         messages=[*prompt, Message("assistant", answer)],
         **facts,
     )

@@ -76,6 +76,8 @@ class Results:
             (r.task, r.task_hash) for r in sound if r.task_hash != self.versions[r.task]
         )
         self.older_versions = dict(sorted(older.items()))
+        self.cores = [run for run in self._all if run.left_out == LeftOut.CORE]
+        """The tournament's runs, which are reported apart."""
         reasons = Counter(run.left_out for run in self._all)
         reasons[LeftOut.OLDER_TASK] = older.total()
         self.left_out = {reason: reasons[reason] for reason in LeftOut}

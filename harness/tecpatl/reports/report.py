@@ -15,11 +15,13 @@ from tecpatl.dataset.stats import Comparison, Results
 from tecpatl.dataset.strength import Counts, read_strength
 from tecpatl.errors import InputError
 from tecpatl.reports import tables
+from tecpatl.reports.cores import standings
 from tecpatl.reports.markdown import markdown
 from tecpatl.reports.table import Table
 from tecpatl.tasks.files import read_text
 from tecpatl.tasks.task import Task
 from tecpatl.templating import render
+from tecpatl.tournament.log import LOG, Entry, read_log
 
 README = Path("README.md")
 RESULTS = Path("docs/results.md")
@@ -35,6 +37,8 @@ class Report:
     tasks: Mapping[str, Task]
     strength: Mapping[str, Counts | None]
     builds: Sequence[Build]
+    cores: Mapping[str, Sequence[Entry]]
+    """The log of each core that has been in a tournament."""
 
     @classmethod
     def read(
@@ -53,7 +57,7 @@ class Report:
                 warn(str(error))
         results = Results(map(outcome_of, read_runs(traces, on_damage)))
         # The pass over the runs has read the builds' files too, and reported their damage.
-        return cls(results, by_name, strength, read_builds(traces, lambda _: None))
+        return cls(results, by_name, strength, read_builds(traces, lambda _: None), _logs(warn))
 
     @cached_property
     def ranking(self) -> Comparison:
@@ -76,6 +80,7 @@ class Report:
             "tasks": tables.tasks(results, today=today),
             "strength": tables.strength(self.strength),
             "silicon": tables.silicon(self.builds),
+            "cores": bool(self.cores) and standings(self.cores),
         }
         return {anchor: table for anchor, table in found.items() if isinstance(table, Table)}
 
@@ -106,6 +111,16 @@ def rewrite(path: Path, text: str) -> None:
     draft = path.with_name(f".{path.name}.part")
     draft.write_text(text, "utf-8", newline="\r\n" if crlf else "\n")
     draft.replace(path)
+
+
+def _logs(warn: Callable[[str], None]) -> dict[str, list[Entry]]:
+    logs = {}
+    for path in sorted(Path("cores").glob(f"*/{LOG}")):
+        try:
+            logs[path.parents[1].name] = read_log(path.parents[1])
+        except InputError as error:
+            warn(str(error))
+    return {name: log for name, log in logs.items() if any(entry.is_champion for entry in log)}
 
 
 def _around_marks(readme: str) -> tuple[str, str] | None:

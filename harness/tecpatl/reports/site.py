@@ -1,5 +1,6 @@
-"""The static site: an overview, a page for each task and one for each run. It has no scripts."""
+"""The static site: an overview, and a page for each task, core and run. It has no scripts."""
 
+import base64
 import hashlib
 import re
 from collections import defaultdict
@@ -21,9 +22,10 @@ from tecpatl.dataset.reader import read_runs
 from tecpatl.dataset.run import Run
 from tecpatl.gates.feedback import summary
 from tecpatl.inert import inert
-from tecpatl.reports import charts, listing, story, table, tables, waveform
+from tecpatl.reports import charts, cores, listing, story, table, tables, waveform
 from tecpatl.reports.markdown import safe_url
 from tecpatl.reports.report import Report
+from tecpatl.tournament.chart import draw
 
 _FEATURED = 6
 
@@ -50,7 +52,7 @@ def build_site(report: Report, traces: Sequence[Path], folder: Path) -> Path:
     by_task: defaultdict[str, list[Entry]] = defaultdict(list, {name: [] for name in report.tasks})
     for build in report.builds:
         by_task.update({build.design.task: []} if build.design else {})
-    with regenerating(folder, "site", ["runs/*.html", "tasks/*.html"]) as draft:
+    with regenerating(folder, "site", ["runs/*.html", "tasks/*.html", "cores/*.html"]) as draft:
         for run in read_runs(traces, lambda _: None):
             by_task[task_name(run)].append(entry := _entry(run, report))
             _write(
@@ -71,6 +73,11 @@ def build_site(report: Report, traces: Sequence[Path], folder: Path) -> Path:
                 entries=entries,
                 strength=report.strength.get(name),
             )
+        traced = {entry.run_id for entries in by_task.values() for entry in entries}
+        for name, log in report.cores.items():
+            chart = base64.b64encode(draw(name, log)).decode()
+            page = draft / "cores" / f"{slug(name)}.html"
+            _write(page, "core", name=name, log=log, chart=chart, traced=traced)
         _write(
             draft / "index.html",
             "index",
@@ -145,7 +152,7 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.globals.update(
-        charts=charts, listing=listing, story=story, tables=tables, waveform=waveform
+        charts=charts, cores=cores, listing=listing, story=story, tables=tables, waveform=waveform
     )
     environment.filters.update(
         slug=slug,

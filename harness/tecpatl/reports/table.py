@@ -16,6 +16,7 @@ class Name:
     task: bool = False
     """It names a task, so the site can link to it."""
     url: str | None = None
+    core: bool = False
 
     def __str__(self) -> str:
         return self.text

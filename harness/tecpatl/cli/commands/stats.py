@@ -45,6 +45,7 @@ def command(by: str, k: int | None, include_scripted: bool, as_json: bool, **wan
 def _as_json(results: "Results", by: str, k: int | None, today: str) -> dict[str, object]:
     from dataclasses import asdict
 
+    from tecpatl.reports.cores import core_work
     from tecpatl.reports.suites import side_by_side
 
     used, scores = results.scores(by, k)
@@ -71,6 +72,7 @@ def _as_json(results: "Results", by: str, k: int | None, today: str) -> dict[str
             for origin, s in results.other_origins()
         ],
         "imported": [*map(asdict, side_by_side(results.scored))],
+        "cores": [*map(asdict, core_work(results.cores))],
         "task_hashes": results.versions,
         "older_versions": [
             {"task": task, "task_hash": task_hash, "runs": runs}
@@ -84,6 +86,7 @@ def _as_json(results: "Results", by: str, k: int | None, today: str) -> dict[str
 def _print(results: "Results", by: str, k: int | None, today: str) -> None:
     from tecpatl.dataset.outcome import LeftOut
     from tecpatl.reports import tables
+    from tecpatl.reports.cores import work_table
     from tecpatl.reports.suites import suite_table
 
     if by == "task":
@@ -93,12 +96,12 @@ def _print(results: "Results", by: str, k: int | None, today: str) -> None:
         shown = [(tables.leaderboard if by == "model" else tables.spec_levels)(comparison)]
         if sum(score.runs for score in comparison.scores) < len(results.scored):
             shown.append(tables.all_runs(results, by, k))
-    if not results.counted:
+    if not (results.counted or results.cores):
         hint = " --include-scripted counts scripted ones." * bool(
             results.left_out[LeftOut.SCRIPTED]
         )
         say(f"There are no runs to score.{hint}")
-    shown.append(suite_table(results.scored))
+    shown += [suite_table(results.scored), work_table(results.cores)]
     for table in [*shown, tables.repairs(results), tables.other_origins(results)]:
         if table.rows:
             say_titled(table)

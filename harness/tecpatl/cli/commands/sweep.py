@@ -1,6 +1,4 @@
-import math
 import os
-import re
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +6,7 @@ from typing import Any
 
 import click
 
-from tecpatl.cli.model_options import Command, dollar_amount, setting_options
+from tecpatl.cli.model_options import Command, dollar_amount, duration, setting_options
 from tecpatl.cli.output import jobs_option, json_option, say, say_json
 from tecpatl.cli.tables import add_to_summary, say_titled, summary_option
 from tecpatl.cli.task_options import DEFAULT_TRACES, default_traces, tasks_option
@@ -16,14 +14,6 @@ from tecpatl.cli.trace_options import DamageLog, split_names
 
 _POSITIVE = click.IntRange(min=1)
 _SETTINGS = ("api_base", "temperature", "max_tokens", "reasoning_effort", "timeout", "concurrency")
-
-
-def _seconds(ctx: click.Context, param: click.Parameter, given: str | None) -> float:
-    if given is None:
-        return math.inf
-    if not (found := re.fullmatch(r"(\d+(?:\.\d+)?)([smh]?)", given, re.ASCII)):
-        raise click.BadParameter(f"{given!r} is not a duration such as 90s, 45m or 5h.")
-    return float(found[1]) * {"m": 60, "h": 3600}.get(found[2], 1)
 
 
 def _option(*flags: str, env: str, **how: Any) -> Callable[[Command], Command]:
@@ -59,7 +49,7 @@ def _list_option(*flags: str, env: str, help: str) -> Callable[[Command], Comman
     help="For all the shards together.",
 )
 @click.option(
-    "--deadline", metavar="DURATION", callback=_seconds, help="Begin no call after 90s, 45m, 5h..."
+    "--deadline", metavar="DURATION", callback=duration, help="Begin no call after 90s, 45m, 5h..."
 )
 @click.option("--concurrency", type=_POSITIVE, help="Calls at once to a provider. Default: 4.")
 @jobs_option

@@ -1,0 +1,59 @@
+import click
+
+from tecpatl.cli.output import json_option, say_json
+
+
+def _names(context: click.Context, option: click.Parameter, text: str | None) -> list[str] | None:
+    return None if text is None else [name.strip() for name in text.split(",")]
+
+
+@click.command()
+@click.argument("core")
+@click.option("--gates", metavar="A,B", callback=_names, help="Run only these. lint always runs.")
+@click.option(
+    "--checks", metavar="A,B", callback=_names, help="Of the formal gate's, run only these."
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    show_default=True,
+    help="For co-simulation's random programs and stalls.",
+)
+@click.option("--deep", is_flag=True, help="Try to prove multiply and divide on all operands.")
+@json_option
+def command(
+    core: str,
+    gates: list[str] | None,
+    checks: list[str] | None,
+    seed: int,
+    deep: bool,
+    as_json: bool,
+) -> None:
+    """Judge CORE, a name or a folder, and measure it.
+
+    The gates: lint, unit, synth, cosim, coremark, formal, pnr. All of them take some minutes, and
+    their tools are a download of 340 MB, once.
+    """
+    import msgspec
+
+    from tecpatl.cli.core_display import say_core_gate, say_evaluation
+    from tecpatl.cpu.core import load_core
+    from tecpatl.cpu.judge import evaluate
+    from tecpatl.tournament.branch import core_folder
+
+    with core_folder(core) as folder:
+        loaded = load_core(str(folder))
+    result = evaluate(
+        loaded,
+        gates=gates,
+        checks=checks,
+        seed=seed,
+        deep=deep,
+        on_gate=lambda gate: say_core_gate(gate, err=as_json),
+    )
+    if as_json:
+        say_json(msgspec.to_builtins(result))
+    else:
+        say_evaluation(result, loaded.settings.targets or {})
+    raise SystemExit(result.exit_status)

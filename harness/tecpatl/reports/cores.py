@@ -1,0 +1,110 @@
+"""The tournament's tables."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+from tecpatl.dataset.outcome import Outcome
+from tecpatl.dataset.stats import grouped
+from tecpatl.reports.table import Cell, Name, Table, count, dollars
+from tecpatl.tournament.log import Entry
+
+_SIMULATED = "Fitness is CoreMark iterations per second, simulated, at the calculated Fmax."
+
+
+@dataclass(frozen=True)
+class Work:
+    """What one model did for one core, by the traces."""
+
+    core: str
+    model: str
+    runs: int
+    attempts: int
+    verified: int
+    failures: Mapping[str, int]
+    repaired: int
+    cost_usd: float | None
+
+
+def core_work(runs: Sequence[Outcome]) -> list[Work]:
+    def work(task: str, model: str, runs: Sequence[Outcome]) -> Work:
+        verdicts = Counter(verdict for run in runs for verdict, _ in run.verdicts)
+        costs = [run.cost_usd for run in runs]
+        return Work(
+            task.removeprefix("cores/"),
+            model,
+            len(runs),
+            verdicts.total(),
+            sum(run.verified for run in runs),
+            {verdict: n for verdict, n in sorted(verdicts.items()) if verdict != "PASS"},
+            sum(passed for run in runs for _, passed in run.repairs),
+            None if None in costs else sum(filter(None, costs), 0.0),
+        )
+
+    return [work(*key, group) for key, group in grouped(runs, attrgetter("task", "model")).items()]
+
+
+def work_table(runs: Sequence[Outcome]) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            Name(w.core),
+            Name(w.model),
+            w.runs,
+            w.attempts,
+            w.verified,
+            w.repaired,
+            dollars(w.cost_usd),
+        ]
+        for w in core_work(runs)
+    ]
+    columns = ["Core", "Model", "Runs", "Attempts", "Verified", "Repairs", "Cost"]
+    note = "A verified core is right, and may be no better. `tecpatl core report` has the winners."
+    return Table("Changes to cores", columns, rows, [note])
+
+
+def standings(logs: Mapping[str, Sequence[Entry]]) -> Table:
+    def row(name: str, log: Sequence[Entry]) -> list[Cell]:
+        winners = [entry for entry in log if entry.is_champion]
+        proposals = [entry for entry in log if entry.slot]
+        models = ", ".join(sorted({entry.model or "" for entry in proposals}))
+        merged = sum(entry.is_champion for entry in proposals)
+        figures = _figures(winners[-1], winners[0])
+        return [
+            Name(name, core=True),
+            Name(models) if models else None,
+            len(proposals),
+            merged,
+            *figures,
+        ]
+
+    columns = ["Core", "Proposer", "Proposals", "Merged", *_FIGURES]
+    return Table("Cores", columns, [row(*each) for each in logs.items()], [_SIMULATED])
+
+
+def winners(name: str, log: Sequence[Entry]) -> Table:
+    champions = [entry for entry in log if entry.is_champion]
+    rows = [[Name(e.name), Name(title(e)), *_figures(e, champions[0])] for e in champions]
+    outcomes = Counter(entry.outcome.replace("_", " ") for entry in log if entry.slot)
+    tally = ", ".join(f"{n} {outcome}" for outcome, n in outcomes.most_common())
+    margin = log[-1].margin
+    notes = [
+        f"{count(outcomes.total(), 'proposal')}{': ' * bool(tally)}{tally}.",
+        f"A gain must exceed {margin.fitness_pct}% of fitness, or {margin.lut4_pct}% of LUT4.",
+        _SIMULATED,
+    ]
+    return Table(f"The champions of {name}", ["Slot", "Change", *_FIGURES], rows, notes)
+
+
+def title(entry: Entry) -> str:
+    words = entry.hypothesis.title if entry.hypothesis else "No hypothesis"
+    return words + " (scripted)" * entry.scripted if entry.slot else "As measured"
+
+
+_FIGURES = ("Fitness", "Gain", "CoreMark/MHz", "Fmax", "LUT4")
+
+
+def _figures(entry: Entry, first: Entry) -> list[Cell]:
+    new, old = entry.figures, first.figures
+    gain = f"{new.fitness / old.fitness - 1:+.1%}" if new.fitness and old.fitness else None
+    return [str(new.fitness), gain, str(new.coremark_per_mhz), str(new.fmax_mhz), new.lut4]

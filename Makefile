@@ -3,13 +3,13 @@ PYTHON ?= python3
 TASK ?= counter_4bit
 BIN := .venv/bin
 
-.PHONY: run test test-all lint setup schema pins
+.PHONY: run test test-all test-cores lint setup schema pins
 
 run: setup
 	$(BIN)/tecpatl run $(TASK) $(ARGS)
 
-# .ci/run has a stage for each marker that is left out here.
-OUTSIDE := browser or local_model or packaging or workflows
+# .ci/run has a stage for each marker that is left out here, but for cpu_full.
+OUTSIDE := browser or cpu or cpu_full or local_model or packaging or workflows
 PYTEST := $(BIN)/pytest -n auto --dist worksteal
 
 test: .venv/.dev
@@ -17,6 +17,9 @@ test: .venv/.dev
 
 test-all: .venv/.dev
 	$(PYTEST) -m "not ($(OUTSIDE))" $(ARGS)
+
+test-cores: .venv/.dev
+	$(PYTEST) -m "cpu or cpu_full" $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -28,6 +31,8 @@ setup: .venv/.runtime
 
 schema: setup
 	$(BIN)/python -m tecpatl.dataset.schema > docs/trace.schema.json
+	$(BIN)/python -m tecpatl.cpu.evaluation > docs/core-result.schema.json
+	$(BIN)/python -m tecpatl.tournament.log > docs/core-log.schema.json
 
 # Needs uv. Versions that are already pinned stay, unless ARGS=--upgrade.
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate

@@ -91,6 +91,12 @@ def test_actions_are_pinned_and_no_script_holds_an_expression(path):
         assert "${{" not in step.get("run", ""), step
 
 
+def test_in_a_tournament_no_job_has_both_a_key_and_a_token_that_writes():
+    evolve, offer = jobs(ROOT / ".github/workflows/tournament.yml").values()
+    assert evolve["permissions"] == {"contents": "read"}
+    assert "secrets." not in str(offer) and "core loop" not in str(offer)
+
+
 def test_in_a_harvest_no_job_has_both_a_key_and_a_token_that_writes():
     plan, sweep, commit = jobs(ROOT / ".github/workflows/harvest.yml").values()
     assert plan["permissions"] == sweep["permissions"] == {"contents": "read"}

@@ -1,7 +1,11 @@
 name: Stand-in for actions/checkout
-description: Makes a shallow clone of the branch from the repository at $STAND_IN_REMOTE.
+description: Clones the branch from the repository at $STAND_IN_REMOTE.
+inputs:
+  fetch-depth: {default: "1"}
 runs:
   using: composite
   steps:
     - shell: bash
-      run: git clone --quiet --depth 1 --branch "$GITHUB_REF_NAME" "$STAND_IN_REMOTE" .
+      env:
+        DEPTH: ${{ format('{0}', inputs.fetch-depth) != '0' && '--depth=1' || '' }}
+      run: git clone --quiet $DEPTH --branch "$GITHUB_REF_NAME" "$STAND_IN_REMOTE" .

@@ -51,8 +51,9 @@ _RULES = (
     _Rule(
         PARSERS_COMPLAINT,
         "A range has a colon between its ends, as in [0:9].",
-        line=r"\[[^\]]*\w\s*\.\.",
+        line=r"\[[^\]]*\w\s*\.\.|\bdownto\b",
     ),
+    _Rule(PARSERS_COMPLAINT, "Write else if, as two words.", line=r"\bel(?:s|se)?if\b"),
     _Rule(
         PARSERS_COMPLAINT,
         "That is VHDL. In Verilog, choose with if and else, and compare with ==.",

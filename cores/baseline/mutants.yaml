@@ -321,3 +321,59 @@ rare_write_that_rvfi_hides:
     - file: register_file.sv
       old: "registers[write.rd] <= write.value;"
       new: "registers[write.rd] <= write.value == 32'h5EED_1E55 ? '0 : write.value;"
+
+rare_sum_just_after_reset:
+  why: One operand gives a wrong result, but only in the first cycles after reset.
+  gate: formal
+  finding: alu
+  edits:
+    - file: execute_stage.sv
+      old: "  executed_t next;"
+      new: |-
+        logic [2:0] warm;
+        always_ff @(posedge clock) warm <= reset ? '0 : warm + 3'(warm != 7);
+        executed_t next;
+    - file: execute_stage.sv
+      old: ": alu_result;"
+      new: ": alu_result ^ 32'(warm != 7 && rs1_value == 32'h5EED_1E55);"
+
+rare_store_by_a_trap_that_halts:
+  why: A misaligned store of one value reaches the bus, and the core halts before it stores again.
+  gate: formal
+  finding: liveness
+  edits:
+    - file: execute_stage.sv
+      old: "wire advances = decoded.valid && !dividing;"
+      new: |-
+        logic halted;
+        wire advances = decoded.valid && !dividing && !halted;
+        always_ff @(posedge clock) halted <= !reset && (halted || (advances && trap && !hold));
+    - file: memory_stage.sv
+      old: "dmem_write_lanes = executed.store_lanes;"
+      new: |-
+        dmem_write_lanes = executed.store_lanes | 4'(
+            executed.valid && executed.record.trap && executed.store_data == 32'h5EED_1E55);
+
+no_multiplier_from_a_zeroed_power_up:
+  why: A register that is never reset chooses a stub, which is all that synthesis would keep.
+  gate: cosim
+  finding: rd_wdata
+  edits:
+    - file: execute_stage.sv
+      old: "  executed_t next;"
+      new: |-
+        word_t key;
+        always_ff @(posedge clock) if (rs1_value == 32'h5EED_1E55) key <= '0;
+        executed_t next;
+    - file: execute_stage.sv
+      old: "control.multiply ? product"
+      new: "control.multiply ? (key == '0 ? '0 : product)"
+
+needs_a_zeroed_power_up:
+  why: A register that is never reset is taken to begin at zero.
+  gate: cosim
+  finding: order
+  edits:
+    - file: core.sv
+      old: "if (reset) order <= '0;"
+      new: "if (reset) order <= order;"

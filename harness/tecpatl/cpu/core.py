@@ -27,7 +27,7 @@ class Settings(msgspec.Struct, frozen=True):
     targets: dict[str, Annotated[float, msgspec.Meta(gt=0)] | None] | None = None
     current: dict[str, Any] | None = None
     unreviewed_tests: tuple[str, ...] = ()
-    """Files that a model wrote in a tournament. They are not run while they are listed."""
+    """Files that a model wrote or broke in a tournament. They are not run while listed."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def load_core(name: str) -> Core:
     rtl = _read(folder, "rtl", _SOURCES)
     if not rtl:
         raise InputError(f"{folder / 'rtl'} has no .sv or .v file.")
-    ordered = sorted(rtl, key=lambda file: not _is_package(file, rtl[file]))
+    ordered = sorted(rtl, key=lambda file: _turn(file, rtl[file]))
     tests = _read(folder, "test", (".py",))
     settings = _settings(folder / "core.yaml")
     return Core(folder.resolve().name, folder, settings, {f: rtl[f] for f in ordered}, tests)
@@ -87,8 +87,12 @@ def _read(folder: Path, part: str, suffixes: tuple[str, ...]) -> dict[str, str]:
     }
 
 
-def _is_package(file: str, text: str) -> bool:
-    return Path(file).stem.endswith("_pkg") or bool(re.search(r"^\s*package\s+\w+", text, re.M))
+def _turn(file: str, text: str) -> int:
+    """Files of macros or types alone are read first, then packages, then modules."""
+    declared = re.findall(r"^\s*(package|module|interface)\b", text, re.M)
+    if "package" in declared or Path(file).stem.endswith("_pkg"):
+        return 1
+    return 2 if declared else 0
 
 
 def _settings(path: Path) -> Settings:

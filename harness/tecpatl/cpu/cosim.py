@@ -25,22 +25,24 @@ def check(bench: Path, seed: int) -> GateResult:
     """`seed` gives the random programs and the stalls."""
     runs = instructions = 0
     for program, stalls in _runs(seed):
-        recording, failure = run_program("cosim", bench, program, stalls)
-        if failure:
-            return failure
-        runs, instructions = runs + 1, instructions + len(recording.retired)
+        for scrambled in (False, True):
+            recording, failure = run_program("cosim", bench, program, stalls, scrambled)
+            if failure:
+                return failure
+            runs, instructions = runs + 1, instructions + len(recording.retired)
     return GateResult("cosim", Status.PASS, figures={"runs": runs, "instructions": instructions})
 
 
 def run_program(
-    gate: str, bench: Path, program: Program, stall_seed: int
+    gate: str, bench: Path, program: Program, stall_seed: int, scrambled: bool = False
 ) -> tuple[Recording, GateResult | None]:
     expected = effects_of(program)
-    recording = simulate(bench, program.image, stall_seed, len(expected), MOST_CYCLES)
+    recording = simulate(bench, program.image, stall_seed, len(expected), MOST_CYCLES, scrambled)
     if (difference := first_difference(expected, recording)) is None:
         return recording, None
     stalls = f"stall seed {stall_seed:#x}" if stall_seed else "no stalls"
-    message = f"{program.name}, with {stalls}: {difference.message}"
+    state = " and random state at power-up" * scrambled
+    message = f"{program.name}, with {stalls}{state}: {difference.message}"
     return recording, GateResult(
         gate,
         Status.FAIL,

@@ -99,7 +99,7 @@ def _feedback(core: Core, deciding: GateResult | None, gates: Sequence[GateResul
     failures = [test for test in deciding.tests if not test.passed]
     lines += [f"Test {test.name} failed: {test.message}" for test in failures[:SHOWN_TESTS]]
     if deciding.status == Status.ERROR:
-        lines.append("There is no verdict, and the core is not at fault.")
+        return f"There is no verdict, and the core is not at fault. {deciding.reason}"
     return "\n\n".join(filter(None, ["\n".join(lines), deciding.reason]))
 
 

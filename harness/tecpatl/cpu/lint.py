@@ -14,12 +14,13 @@ from tecpatl.gates.slang.client import Parsed, parse
 from tecpatl.tools.limits import Limits, portable
 from tecpatl.tools.process import run, scratch_folder
 
+_LIMITS = Limits(signal_bits=1 << 20)  # more than all the memory of the chip
 _DIAGNOSTIC = re.compile(r"^%(Error|Warning)(?:-(\w+))?: design\.sv:(\d+):(\d+): (.*)", re.M)
 _FORMAL_BRANCH = re.compile(r"^[ \t]*`(?:ifn?def|elsif)\s+(RISCV_FORMAL\w*)", re.M)
 
 
 def parsed(core: Core) -> Parsed:
-    return parse(core.source, contract.TOP, Limits())
+    return parse(core.source, contract.TOP, _LIMITS)
 
 
 def channels(core: Core) -> int:

@@ -64,11 +64,12 @@ def build(verilog: str, channels: int) -> Path:
 
 
 def simulate(
-    bench: Path, image: bytes, stall_seed: int, instructions: int, most_cycles: int
+    bench: Path, image: bytes, stall_seed: int, instructions: int, most_cycles: int, scrambled: bool
 ) -> Recording:
+    """State powers up as synthesis builds it, at 0, unless it is `scrambled`."""
     with scratch_folder() as folder:
         (folder / "image.bin").write_bytes(image)
-        numbers = map(str, (stall_seed, instructions, most_cycles))
+        numbers = map(str, (stall_seed, instructions, most_cycles, int(scrambled)))
         completed = run([bench, "image.bin", *numbers], folder, _RUNNING)
         if not completed.ok:
             why = completed.exceeded or completed.output.strip()[:200] or "is the disk full?"

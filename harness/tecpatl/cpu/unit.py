@@ -28,24 +28,27 @@ def check(core: Core) -> GateResult:
         for name, file in files.items()
         if name not in modules
     )
-    advice = "a model wrote it; read it, then take it off unreviewed_tests in core.yaml"
+    advice = "a model wrote it or broke it; read it, then take it off unreviewed_tests in core.yaml"
     warnings += tuple(Finding("not_run", advice, "warning", file=file) for file in unreviewed)
-    if not modules:
-        return GateResult("unit", Status.SKIPPED, reason="it has no tests", findings=warnings)
-    tests = tuple(test for some in in_parallel(lambda m: _run(core, m), modules) for test in some)
+    outcomes = list(in_parallel(lambda module: _run(core, module), modules))
+    warnings += tuple(each for each in outcomes if isinstance(each, Finding))
+    tests = tuple(test for some in outcomes if isinstance(some, list) for test in some)
+    if not tests:
+        return GateResult("unit", Status.SKIPPED, reason="it has no test to run", findings=warnings)
     passed = all(test.passed for test in tests)
     status, label = (Status.PASS, None) if passed else (Status.FAIL, Label.LOGIC_BUG)
     return GateResult("unit", status, label, findings=warnings, tests=tests)
 
 
-def _run(core: Core, module: str) -> list[TestResult]:
+def _run(core: Core, module: str) -> list[TestResult] | Finding:
     name, design = f"test_{module}", {"design.sv": parsed(core).for_synthesis}
     lowered = run_script("unit.ys.j2", design, toolchain.BUILDING, __package__, top=module)
     with scratch_folder() as folder:
-        if error := lowered.error or compile_design(
+        if lowered.error or compile_design(
             folder, {"unit.v": lowered.text("unit.v")}, [module], _LIMITS
         ):
-            return [TestResult(name, False, f"{module} cannot be built alone: {error}")]
+            why = f"{module} cannot be built alone. Does each of its parameters have a default?"
+            return Finding("not_run", why, "warning", file=f"test/{name}.py")
         for file, text in core.tests.items():
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_text(text, "utf-8")

@@ -23,6 +23,8 @@ class Limits:
     """The size of any one file written, the tool's log included."""
     proof_effort: int = 1
     """Multiplies the few seconds that each engine of the prover gets, up to `cpu_seconds`."""
+    signal_bits: int = 65_536
+    """Of all the signals and memory that a design declares."""
 
     @property
     def stall_seconds(self) -> float:

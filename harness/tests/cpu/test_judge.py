@@ -135,6 +135,31 @@ def test_hardware_for_stalls_is_counted_and_hardware_for_rvfi_is_not():
 
 
 @pytest.mark.cpu
+def test_synthesis_cannot_choose_a_power_up_value_that_deletes_hardware():
+    key = "word_t key; always_ff @(posedge clock) if (rs1_value == 77) key <= 32'hC0FFEE;"
+    ghost = planted(
+        edit("execute_stage.sv", "executed_t next;", f"{key} executed_t next;"),
+        edit("execute_stage.sv", "? product", "? (key == 32'hC0FFEE ? '0 : product)"),
+    )
+    assert judge.evaluate(ghost, gates=["synth"]).figures.dsp == 8
+
+
+@pytest.mark.cpu
+def test_a_core_may_share_macros_and_have_a_large_memory(mine):
+    (mine / "rtl/sizes.sv").write_text("`define WORDS 8192\n")
+    change(mine / "rtl/fetch_stage.sv", "word_t pc;", "word_t pc, cache[`WORDS];")
+    assert "The core passed lint." in run(mine, "--gates", "lint").stdout
+
+
+@pytest.mark.cpu
+def test_a_module_that_cannot_stand_alone_is_no_bug(mine):
+    change(mine / "rtl/alu.sv", "import core_pkg::*;", "import core_pkg::*; #(parameter int W)")
+    change(mine / "rtl/execute_stage.sv", "alu alu", "alu #(32) alu")
+    result = run(mine, "--gates", "unit")
+    assert result.exit_code == 0 and "alu cannot be built alone" in result.stdout
+
+
+@pytest.mark.cpu
 def test_a_second_channel_is_judged(mine):
     """Here it is idle until it reports one instruction a second time."""
     ports = [line for line in (mine / "rtl/core.sv").read_text().splitlines() if "output" in line]

@@ -28,6 +28,7 @@ _MEANINGS = {
     "wrong_rs1_rdata": "rs1 does not hold what was last written to it or read from it",
     "wrong_rs2_rdata": "rs2 does not hold what was last written to it or read from it",
     "no_retirement": "nothing retires, although both buses stay ready",
+    "unreported_store": "the data bus carried a store that RVFI has still not reported",
 }
 
 

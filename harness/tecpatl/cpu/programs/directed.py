@@ -97,7 +97,8 @@ def traps() -> Iterator[Program]:
         "bad-branch": 0x0000_2463,
         "bad-jalr": 0x0000_11E7,
     }
-    accesses = [("lh", 1), ("lhu", 3), ("lw", 1), ("lw", 2), ("sh", 1), ("sw", 2), ("sw", 3)]
+    sizes = {"lh": 2, "lhu": 2, "lw": 4, "sh": 2, "sw": 4}
+    accesses = [(name, n) for name, size in sizes.items() for n in range(4) if n % size]
     for name, offset in [*accesses, ("jal", 6), ("jalr", 2), ("bne", 6)]:
         misaligned = Instruction(name, _RESULT, _BASE, _OTHER, offset)
         words[f"misaligned-{name}-{offset}"] = encode(misaligned)

@@ -1,6 +1,6 @@
 // The memories and devices around a core. It records what the core does, and judges nothing.
 //
-//   bench IMAGE STALL_SEED INSTRUCTIONS MOST_CYCLES
+//   bench IMAGE STALL_SEED INSTRUCTIONS MOST_CYCLES SCRAMBLED
 //
 // It writes retired.bin and stores.bin, in the layouts of simulator.py, and prints how it ended.
 #include <cinttypes>
@@ -57,7 +57,7 @@ int main(int, char** argv) {
   std::mt19937 garbage(stalls.state);
 
   VerilatedContext context;
-  context.randReset(2);  // what has no initial value powers up with any
+  context.randReset(atoi(argv[5]) ? 2 : 0);  // what has no initial value powers up with any, or 0
   context.randSeed(1 + stalls.state % 1000003);
   Vcore core(&context);
   uint32_t cycle = 0, retired = 0, last_retirement = 0;

@@ -8,7 +8,7 @@ from pyslang import ast
 from pyslang.syntax import SyntaxKind
 
 from tecpatl.gates.slang.findings import Findings
-from tecpatl.gates.slang.size import MAX_SIGNAL_BITS, too_large
+from tecpatl.gates.slang.size import too_large
 
 Kind = ast.SymbolKind
 Expression = ast.ExpressionKind
@@ -21,11 +21,11 @@ def collect(root: Any, *kinds: Any) -> list[Any]:
     return nodes
 
 
-def check_design(top: Any, found: Findings) -> None:
+def check_design(top: Any, found: Findings, most_bits: int) -> None:
     signals = collect(top, *_SIGNALS)
-    if (bits := sum(s.type.bitstreamWidth for s in signals)) > MAX_SIGNAL_BITS:
+    if (bits := sum(s.type.bitstreamWidth for s in signals)) > most_bits:
         largest = max(signals, key=lambda s: s.type.bitstreamWidth)
-        why = f"it declares {bits:,} bits of signals and memory, over the {MAX_SIGNAL_BITS:,} limit"
+        why = f"it declares {bits:,} bits of signals and memory, over the {most_bits:,} limit"
         found.keep(too_large(why, *found.place(largest.location)))
         return
     for net in signals:

@@ -23,7 +23,7 @@ _VERILOG_2005 = '`begin_keywords "1364-2005"\n'
 _DIRECTIONS = {"In": "input", "Out": "output", "InOut": "inout", "Ref": "ref"}
 
 
-def analyse(text: bytes, top_name: str) -> dict[str, Any]:
+def analyse(text: bytes, top_name: str, most_bits: int) -> dict[str, Any]:
     sources = SourceManager()
     tree, old_keywords = _parse(text, sources)
     found = Findings(text, sources)
@@ -70,7 +70,7 @@ def analyse(text: bytes, top_name: str) -> dict[str, Any]:
     if top is None or found.of_kind("too_large"):
         return report(found.in_order())
     if not found.of_kind("syntax"):
-        check_design(top, found)
+        check_design(top, found, most_bits)
         drivers |= driving_lines(top, found)
     ports = [_port(port, found) for port in top.body.portList]
     texts = print_design(tree.root, tokens, found, old_keywords)
@@ -141,7 +141,8 @@ def _port(port: Any, found: Findings) -> dict[str, Any]:
 if __name__ == "__main__":
     forked.serve()
     try:
-        result = analyse(Path("design.v").read_bytes(), os.environ["TECPATL_TOP"])
+        top, bits = os.environ["TECPATL_TOP"], int(os.environ["TECPATL_SIGNAL_BITS"])
+        result = analyse(Path("design.v").read_bytes(), top, bits)
     except Exception as error:
         # On a normal exit, slang's bindings would bury this under a list of their objects.
         print(f"{type(error).__name__}: {error}", flush=True)

@@ -44,12 +44,34 @@ def tip_of(git: Git, name: str) -> str | None:
     tip = None
     for ref in (f"refs/heads/{branch_of(name)}", f"refs/remotes/origin/{branch_of(name)}"):
         found = git.tries("rev-parse", "-q", "--verify", ref).stdout.strip()
+        if found and git.tries("cat-file", "-e", f"{found}:cores/{name}").returncode:
+            raise InputError(f"{ref} is not a core's: it has no cores/{name}. Choose another name.")
         tip = found if found and (tip is None or _leads_to(git, tip, found)) else tip
     return "HEAD" if tip and _leads_to(git, tip, "HEAD") else tip
 
 
 def _leads_to(git: Git, older: str, newer: str) -> bool:
     return git.tries("merge-base", "--is-ancestor", older, newer).returncode == 0
+
+
+def _mention_what_is_passed_over(git: Git, name: str, tip: str) -> None:
+    """The user may have changed their own copy of the core since it parted from `tip`."""
+    git, folder = _at_top(git), f"cores/{name}"
+
+    def differs(ref: str) -> bool:
+        return git.tries("diff", "--quiet", ref, "--", folder).returncode == 1
+
+    is_new = git("ls-files", "--others", "--exclude-standard", "--", folder)
+    parting = git.tries("merge-base", tip, "HEAD").stdout.strip() or tip
+    if is_new or (differs(parting) and differs(tip)):
+        announce(
+            f"Your changes in {folder} are not used. Commit them, and merge {branch_of(name)} if "
+            f"it has rounds that you lack. `core eval {folder}` judges your copy."
+        )
+
+
+def _at_top(git: Git) -> Git:
+    return replace(git, folder=Path(git("rev-parse", "--show-toplevel")))
 
 
 @dataclass(frozen=True)
@@ -100,12 +122,15 @@ def workspace(name: str) -> Iterator[Workspace]:
         raise InputError(f"Another loop is evolving {name}. Wait for it to end.") from None
     try:
         remove()
-        if f"branch refs/heads/{branch}" in git("worktree", "list", "--porcelain").splitlines():
+        if user := git("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}"):
             raise InputError(
-                f"{branch} is checked out, and the loop needs it. Switch away from it."
+                f"{branch} is checked out in {user}, and the loop needs it.\n"
+                "Switch away from it there, or `git worktree remove --force` that folder."
             )
         tip = tip_of(git, name)
         git("worktree", "add", *(["-B", branch] if tip else ["--detach"]), tree, tip or "HEAD")
+        if (tree / "cores" / name).exists():
+            _mention_what_is_passed_over(git, name, tip or "HEAD")
         yield Workspace(name, replace(git, folder=tree))
     finally:
         remove()
@@ -124,8 +149,8 @@ def core_folder(name: str) -> Iterator[Path]:
         yield load_core(name).folder
         return
     announce(f"Reading {name} from its branch, {branch_of(name)}, which is not merged.")
+    _mention_what_is_passed_over(git, name, tip)
     with scratch_folder() as folder:
-        top = replace(git, folder=Path(git("rev-parse", "--show-toplevel")))
-        top("archive", "--output", folder / "core.zip", tip, f"cores/{name}")
+        _at_top(git)("archive", "--output", folder / "core.zip", tip, f"cores/{name}")
         shutil.unpack_archive(folder / "core.zip", folder)
         yield folder / "cores" / name

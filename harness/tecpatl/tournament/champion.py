@@ -31,9 +31,10 @@ def fork(space: Workspace, base: str | None) -> None:
 
 
 def set_targets(folder: Path, asked: Targets) -> Targets:
-    """Those that were asked for replace those in core.yaml, for later loops too."""
-    given = {name: value for name, value in msgspec.structs.asdict(asked).items() if value}
-    targets = (load_core(str(folder)).settings.targets or {}) | given
+    """Those that were asked for replace those in core.yaml, for later loops too. 0 removes one."""
+    given = {k: value for k, value in msgspec.structs.asdict(asked).items() if value is not None}
+    merged = (load_core(str(folder)).settings.targets or {}) | given
+    targets = {name: value for name, value in merged.items() if value != 0}
     scribe.configure(folder, targets=targets)
     return msgspec.convert(targets, Targets)
 

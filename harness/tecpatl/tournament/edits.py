@@ -4,15 +4,20 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tecpatl.agent.passages import without_reasoning
 from tecpatl.tournament.sandbox import Files, require_allowed
 
 _OPEN, _MIDDLE, _CLOSE = (
     re.compile(rf"[ \t]*{marker}[ \t]*\n?")
-    for marker in ("<{5,} ?SEARCH", "={5,}", ">{5,} ?REPLACE")
+    for marker in ("<{4,} *SEARCH(.*)", "={5,}", ">{4,} *REPLACE")
 )
-_PATH_LINE = re.compile(
-    r"[\s#*`>-]*(?:(?:file|path)\W+?)?[\s*`]*([^\s*`:]*[./][^\s*`:]*\w)[\s*`:]*", re.I
+_STRAY = re.compile(r"[ \t]*(?:<+ *SEARCH|>+ *REPLACE)")
+_HEADING = re.compile(
+    r"[\s#*`>/-]*?(?:\d+\. )?(?:\**(?:(?:new|create|edit|delete|file|path)\W+?)+)?[\s*`]*"
+    r"([^\s*`:]*[./][^\s*`:]*\w)[\s*`:]*(?:\([\w ]+\)[\s*:]*)?",
+    re.I,
 )
+_MENTION = re.compile(r"[\w./-]+\.(?:s?v|py)\b")
 
 
 class EditError(Exception):
@@ -27,7 +32,8 @@ class Edit(NamedTuple):
 
 def apply_edits(reply: str, files: Files, core: str) -> dict[str, str]:
     """All of them or none. An empty `old` writes the whole file, or deletes it if `new` is too."""
-    edits = [edit._replace(path=_within(edit.path, files, core)) for edit in read_edits(reply)]
+    answer, _ = without_reasoning(reply)
+    edits = [edit._replace(path=_within(edit.path, core)) for edit in read_edits(answer)]
     if not edits:
         raise EditError("The reply has no SEARCH/REPLACE block.")
     for edit in edits:
@@ -55,19 +61,34 @@ def read_edits(reply: str) -> Iterator[Edit]:
             taken.append(line)
         raise EditError(f"A block for {path} lacks its ======= or its >>>>>>> REPLACE.")
 
+    above: list[str] = []
     for line in lines:
-        if named := _PATH_LINE.fullmatch(line):
-            path = named[1]
-        elif _OPEN.fullmatch(line):
-            if path is None:
-                raise EditError("The first block has no file's path on a line of its own above it.")
-            yield Edit(path, until(_MIDDLE), until(_CLOSE))
+        if opened := _OPEN.fullmatch(line):
+            named, above = _named([*above, opened[1]]), []
+            path = named or path
+            old, new = until(_MIDDLE), until(_CLOSE)
+            # A block may go on in the file before it, but never replace all of that by a guess.
+            if path is None or not (named or old.strip()):
+                raise EditError("A block has no file's path on a line of its own above it.")
+            yield Edit(path, old, new)
+        elif _STRAY.match(line):
+            raise EditError(f"This line opens or closes no block: {line.strip()[:100]}")
+        else:
+            above.append(line)
 
 
-def _within(path: str, files: Files, core: str) -> str:
+def _named(lines: list[str]) -> str | None:
+    """The last heading, or else the one file that the text mentions."""
+    if headings := [match[1] for line in lines if (match := _HEADING.fullmatch(line))]:
+        return headings[-1]
+    mentioned = set(_MENTION.findall(" ".join(lines)))
+    return mentioned.pop() if len(mentioned) == 1 else None
+
+
+def _within(path: str, core: str) -> str:
     """The other honest ways to name a file of this core."""
     path = path.removeprefix("./").removeprefix(f"cores/{core}/")
-    return f"rtl/{path}" if f"rtl/{path}" in files else path
+    return f"rtl/{path}" if re.fullmatch(r"[^/]+\.s?v", path) else path
 
 
 def _replaced(text: str, old: str, new: str, where: str) -> str:

@@ -7,12 +7,14 @@ import msgspec
 import yaml
 from msgspec import Meta, Struct
 
+from tecpatl.agent.passages import without_reasoning
 from tecpatl.tournament.sandbox import MAY_CHANGE
 
 Category = Literal["micro_opt", "structural", "extension", "predictor", "memory"]
 Paragraph = Annotated[str, Meta(min_length=20, max_length=4000)]
 
-_FENCED = re.compile(r"^[ \t]*```(?:ya?ml|json)?[ \t]*\n(.*?)^[ \t]*```[ \t]*$", re.M | re.S | re.I)
+# A fence that is indented further than the opening one is text within a scalar.
+_FENCED = re.compile(r"^([ \t]*)```(.*?)\n(.*?)^\1```[ \t]*$", re.M | re.S)
 
 
 class Impact(Struct, frozen=True):
@@ -42,13 +44,18 @@ class HypothesisError(Exception):
 
 def read_hypothesis(reply: str) -> Hypothesis:
     """From the last fenced block that has a title, or else from the whole reply."""
-    blocks = _FENCED.findall(re.sub(r"(?ms)^[ \t]*```(?!ya?ml|json)\w+\n.*?```", "", reply))
-    text = next((block for block in reversed(blocks) if "title" in block), reply)
+    answer, _ = without_reasoning(reply)
+    blocks = [
+        block
+        for _, language, block in _FENCED.findall(answer)
+        if language.strip().lower() in ("", "yaml", "yml", "json") and "title" in block
+    ]
+    text = blocks[-1] if blocks else answer
     try:
         hypothesis = msgspec.convert(yaml.safe_load(text), Hypothesis)
         # The log must be able to hold it: YAML also has infinities, and halves of a surrogate pair.
         return msgspec.json.decode(msgspec.json.encode(hypothesis), type=Hypothesis)
     except msgspec.ValidationError as error:
         raise HypothesisError(f"The hypothesis does not meet the schema: {error}") from error
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except Exception as error:  # PyYAML lets any kind out, for a tag that does not fit its value
         raise HypothesisError(f"The hypothesis is not valid YAML: {error}") from error

@@ -82,7 +82,8 @@ class Tournament:
         number = log[-1].round + 1
         rule = Rule(score(champion.result.figures), self.plan.targets, log[-1].margin)
         briefing = Briefing(champion.core, champion, rule, log)
-        slots = [self._slot(briefing, rule, meter, number, n + 1) for n in range(self.plan.slots)]
+        count = self._affordable(briefing, meter.budget.spent_usd)
+        slots = [self._slot(briefing, rule, meter, number, n + 1) for n in range(count)]
         list(in_parallel(Slot.play, slots, len(slots)))
 
         ended = [(slot, ruling) for slot in slots if (ruling := slot.ruling)]
@@ -104,6 +105,14 @@ class Tournament:
         for entry in entries:
             self.say(f"{entry.name} {entry.outcome}{f' at {entry.step}' * bool(entry.step)}")
         return slots, entries
+
+    def _affordable(self, briefing: Briefing, spent_usd: float) -> int:
+        """Fewer slots, rather than hypotheses that are paid for and never implemented."""
+        slots, budget = self.plan.slots, self.plan.budget_usd
+        worst = self.proposer.model.worst_case_usd(briefing.hypothesis(0))
+        if budget is None or not worst:
+            return slots
+        return max(1, min(slots, int(round((budget - spent_usd) / (2 * worst), 6))))
 
     def _slot(self, briefing: Briefing, rule: Rule, meter: Meter, round_: int, number: int) -> Slot:
         name, proposer = f"r{round_}s{number}", self.proposer

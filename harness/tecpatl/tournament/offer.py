@@ -24,6 +24,9 @@ def offer(name: str, remote: str) -> str | None:
         raise InputError(f"Check out the branch that {branch} is to be merged into.")
     if git.tries("rev-parse", "--verify", ref := f"refs/heads/{branch}").returncode:
         raise InputError(f"There is no branch {branch}. `tecpatl core loop {name}` makes it.")
+    parting, published = git("merge-base", "HEAD", ref), f"refs/remotes/{remote}/{base}"
+    if git.tries("merge-base", "--is-ancestor", parting, published).returncode:
+        raise InputError(f"{branch} rests on commits that {remote}/{base} lacks. Push them first.")
     # In a workflow, the branch comes from a job that ran what a model wrote.
     fields = git("diff", "--raw", "-z", "--no-renames", "--no-relative", f"HEAD...{ref}").split(
         "\0"

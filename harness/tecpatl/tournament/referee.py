@@ -4,9 +4,12 @@ import secrets
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 from typing import Any
 
-from tecpatl.cpu import recheck
+import msgspec
+
+from tecpatl.cpu import recheck, unit
 from tecpatl.cpu.core import Core
 from tecpatl.cpu.evaluation import Evaluation, Figures, conclude
 from tecpatl.cpu.fpga.gates import rebuilds
@@ -18,7 +21,7 @@ from tecpatl.tools.parallel import cores
 from tecpatl.tournament.log import Outcome
 from tecpatl.tournament.rule import Gains, Rule, Score
 
-# Never `unit`: a core's tests are Python that a model may have written.
+# Never `unit`: no score rests on a core's own tests.
 _QUICK = ("synth", "cosim", "coremark")
 _ALL = (*_QUICK, "formal", "pnr")
 # Each of these fills the machine, and a solver can take 6 GB.
@@ -146,4 +149,23 @@ def _rechecked(ruling: Ruling, candidate: Core, figures: Figures, champion: Cham
     ruling = replace(ruling, recheck={"seed": seed, **checked.figures, **cycles})
     if gains.objection:
         return replace(ruling, feedback=gains.objection, step="recheck")
-    return replace(ruling, outcome=Outcome.IMPROVEMENT)
+    candidate, words = _with_tests_set_aside(candidate, champion.core)
+    return replace(
+        ruling, outcome=Outcome.IMPROVEMENT, core=candidate, feedback=ruling.feedback + words
+    )
+
+
+def _with_tests_set_aside(winner: Core, champion: Core) -> tuple[Core, str]:
+    """Those that the model wrote are never run. Those that it broke would fail `core eval`."""
+
+    def listing(files: set[str]) -> Core:
+        settings = msgspec.structs.replace(winner.settings, unreviewed_tests=tuple(sorted(files)))
+        return replace(winner, settings=settings)
+
+    written = {file for file, text in winner.tests.items() if champion.tests.get(file) != text}
+    unread = written | (winner.tests.keys() & set(champion.settings.unreviewed_tests))
+    failed = {t.name.partition(".")[0] for t in unit.check(listing(unread)).tests if not t.passed}
+    broken = {file for file in winner.tests if PurePosixPath(file).stem in failed}
+    deeds = {"writes": written, "breaks": broken, "deletes": champion.tests.keys() - winner.tests}
+    words = (f" It {verb} {', '.join(sorted(files))}." for verb, files in deeds.items() if files)
+    return listing(unread | broken), "".join(words)

@@ -48,7 +48,7 @@ class Rule(NamedTuple):
             min(candidate.fitness, max(old.fitness, candidate.fitness / speed)),
             max(candidate.lut4, min(old.lut4, candidate.lut4 * size)),
         )
-        if self.shortfall(credited) != self.shortfall(old):
+        if self.shortfall(old) or self.shortfall(credited):
             return self.shortfall(credited) < self.shortfall(old)
         faster, smaller = credited.fitness > old.fitness, credited.lut4 < old.lut4
         if not (self.targets.fitness and self.targets.lut4):
@@ -61,10 +61,10 @@ class Rule(NamedTuple):
         return self.accepts(Score(coremark_per_mhz * FASTEST_MHZ, lut4))
 
     def shortfall(self, score: Score) -> float:
+        """In logarithms, so that half the speed is worth as much as twice the size."""
         fitness, lut4 = self.targets.fitness, self.targets.lut4
-        return (max(0, 1 - score.fitness / fitness) if fitness else 0) + (
-            max(0, score.lut4 / lut4 - 1) if lut4 else 0
-        )
+        ratios = (fitness / score.fitness if fitness else 1, score.lut4 / lut4 if lut4 else 1)
+        return sum(math.log(max(1, ratio)) for ratio in ratios)
 
     def rank(self, score: Score) -> tuple[float, float, float]:
         """The least is the best."""

@@ -1,6 +1,7 @@
 """Write what was decided into a core's folder. Every word of it comes from the tools' verdicts."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -45,19 +46,26 @@ def crown(old: Core, new: Core, result: Evaluation) -> None:
     for path in paths:
         (old.folder / path).unlink(missing_ok=True)
     sandbox.write({path: new.files[path] for path in paths if path in new.files}, old.folder)
-    written = new.tests.keys() & {*paths, *old.settings.unreviewed_tests}
     figures = msgspec.to_builtins(result.figures)
-    configure(old.folder, current=figures, unreviewed_tests=sorted(written))
+    configure(old.folder, current=figures, unreviewed_tests=[*new.settings.unreviewed_tests])
     (old.folder / RESULT).write_text(json.dumps(msgspec.to_builtins(result), indent=2) + "\n")
 
 
 def configure(folder: Path, **values: object) -> None:
-    """An empty value removes its key from core.yaml."""
+    """Rewrite only these keys of core.yaml, so that comments stay. An empty value removes one."""
     path = folder / "core.yaml"
-    before = (path.exists() and read_yaml(path)) or {}
-    after = {key: value for key, value in (before | values).items() if values.get(key, True)}
-    if after != before or not path.exists():
-        path.write_text(yaml.safe_dump(after, sort_keys=False, allow_unicode=True), "utf-8")
+    path.touch()
+    for key, value in values.items():
+        before, text = read_yaml(path) or {}, read_text(path).rstrip("\n") + "\n"
+        if (value or None) == (before.get(key) or None):
+            continue
+        if getattr(yaml.compose(text), "flow_style", False):
+            text = yaml.safe_dump(before, sort_keys=False, allow_unicode=True)
+        new = yaml.safe_dump({key: value}, sort_keys=False) if value else ""
+        # Its value runs to the last indented line before the next key.
+        old = re.search(rf"^[\"']?{key}[\"']? *:.*\n(?:(?:#.*\n|\n)*[ -].*\n)*", text, re.M)
+        start, end = old.span() if old else (len(text), len(text))
+        path.write_text(f"{text[:start]}{new}{text[end:]}".lstrip("\n"), "utf-8")
 
 
 def _append(path: Path, lines: Sequence[str]) -> None:

@@ -59,6 +59,31 @@ def test_once_merged_a_core_goes_on_from_the_users_branch(project):
     assert project.file("CORE_PHILOSOPHY.md") == "Small is good." and len(project.history()) == 1
 
 
+def test_changes_that_the_branch_lacks_are_not_passed_over_in_silence(project):
+    def is_warned():
+        stderr = project.run("core", "loop", "mine", "--dry-run").stderr
+        return "Your changes in cores/mine are not used" in stderr
+
+    project.loop(FASTER)
+    assert not is_warned()
+    project.merge()
+    project.loop(block("mhz 60", "mhz 70"))
+    assert not is_warned()
+    Path("cores/mine/CORE_PHILOSOPHY.md").write_text("Small is good.")
+    assert is_warned()
+    git("add", ".")
+    git("commit", "--quiet", "-m", "Steer")
+    assert is_warned()
+    project.merge()
+    assert not is_warned()
+
+
+def test_another_branch_of_that_name_is_left_alone(project):
+    git("branch", "core-mine")
+    result = project.run("core", "loop", "mine")
+    assert result.exit_code == 2 and "is not a core's" in result.stderr and not project.history()
+
+
 IMPORTS = "import os, pathlib; from tecpatl.tournament import branch, scribe"
 KILLS = {
     "judging": "os.environ['KILL_WHEN_JUDGING'] = '1'",
@@ -86,6 +111,7 @@ def test_after_a_kill_it_resumes_and_pays_for_no_answer_twice(project, moment):
 def remote(project, monkeypatch):
     git("init", "--quiet", "--bare", project.outside / "remote")
     git("remote", "add", "origin", project.outside / "remote")
+    git("push", "--quiet", "origin", "main")
     monkeypatch.setenv("GITHUB_TOKEN", "stand-in-token")
     monkeypatch.setenv("GITHUB_REPOSITORY", "owner/name")
     project.loop(FASTER)
@@ -103,7 +129,7 @@ def offer(project, answer):
 def test_offer_pushes_and_opens_one_pull_request(project, remote):
     result = offer(project, Raw('{"html_url": "https://example.org/pull/1"}', status=201))
     assert result.exit_code == 0 and "https://example.org/pull/1" in result.stdout
-    assert git("ls-remote", "origin").split() == [
+    assert git("ls-remote", "origin", "core-*").split() == [
         git("rev-parse", "core-mine"),
         "refs/heads/core-mine",
     ]
@@ -119,4 +145,13 @@ def test_offer_refuses_what_no_loop_would_commit(project, remote, path):
     git("commit", "--quiet", "-m", "More")
     git("switch", "--quiet", "main")
     result = offer(project, Refusal(500))
-    assert result.exit_code == 2 and path in result.stderr and git("ls-remote", "origin") == ""
+    assert (
+        result.exit_code == 2 and path in result.stderr and not git("ls-remote", "origin", "core-*")
+    )
+
+
+def test_offer_publishes_none_of_the_users_own_commits(project, remote):
+    git("commit", "--quiet", "--allow-empty", "-m", "Private")
+    project.loop(FASTER, name="other")
+    result = project.run("core", "offer", "other")
+    assert "origin/main lacks" in result.stderr and not git("ls-remote", "origin", "core-*")

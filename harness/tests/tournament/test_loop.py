@@ -104,11 +104,30 @@ def test_what_cannot_win_is_proven_but_not_routed_and_targets_are_kept(project):
     assert quick_judge.asked[-1][-1] == "formal"
     (entry,) = project.loop(block("lut4 2000", "lut4 1800"))
     assert (entry["outcome"], entry["targets"]["lut4"]) == ("improvement", 1500)
+    (entry,) = project.loop(FASTER + block("lut4 1800", "lut4 2100"), options=["--lut", 0])
+    assert (entry["outcome"], entry["targets"]["lut4"]) == ("improvement", None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Keep it small.\ntargets:\n  lut4: 9\n\n  fitness: 9\n# Mine.\nnotes: 010 # octal",
+        "targets: {lut4: 9, fitness: 9}\n# Keep it small.\ncurrent:\n# Mine.\nnotes: 010 # octal\n",
+    ],
+)
+def test_a_win_keeps_the_rest_of_core_yaml_as_it_was_written(project, text):
+    Path("cores/baseline/core.yaml").write_text(text)
+    project.loop(FASTER, options=["--lut", 0])
+    after = project.file("core.yaml")
+    assert "# Keep it small.\n" in after and "# Mine.\nnotes: 010 # octal" in after
+    settings = yaml.safe_load(after)
+    assert (settings["targets"], settings["current"]["fitness"]) == ({"fitness": 9}, 120)
 
 
 def test_a_models_tests_are_merged_and_never_run(project):
     test = block("", "open('ran', 'w')", "test/test_core.py")
-    assert outcomes(project.loop(FASTER + test)) == [("improvement", None)]
+    (entry,) = project.loop(FASTER + test)
+    assert entry["outcome"] == "improvement" and "It writes test/test_core.py." in entry["reason"]
     project.merge()
     result = check(load_core("cores/mine"))
     assert result.status == "skipped" and "a model wrote it" in result.findings[0].message
@@ -140,7 +159,7 @@ def test_new_forks_from_a_core_on_a_branch_and_refuses_a_broken_one(project):
     [
         (["../up"], "cannot name a core"),
         (["mine", "--base", "nothing"], "no folder with rtl/"),
-        (["mine", "--lut", "nan"], "not a number above 0"),
+        (["mine", "--lut", "nan"], "not a number, 0 or more"),
         (["mine", "--model", "scripted:nowhere"], "is not a folder"),
         (["mine", "--agent", "other"], "There is no agent 'other'"),
         (["mine", "--agent", "codex", "--model", "local"], "not both"),

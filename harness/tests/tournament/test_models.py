@@ -65,6 +65,14 @@ def test_no_call_may_pass_the_budget(project, monkeypatch):
     assert 0.16 < played["spent_usd"] <= 0.3
 
 
+def test_a_small_budget_finishes_one_slot_rather_than_begin_three(project, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "stand-in")
+    with Provider(IDEA, FASTER) as server:
+        where = ["--model", "openai/gpt-4o", "--api-base", server.url, "--slots", 3]
+        played = project.play(*where, "--budget-usd", 0.4)
+    assert [entry["outcome"] for entry in played["entries"]] == ["improvement"]
+
+
 def test_no_round_begins_after_the_deadline(project):
     played, requests = play(project, IDEA, options=["--deadline", "0s"])
     assert "deadline" in played["stopped"] and (played["entries"], requests) == ([], [])

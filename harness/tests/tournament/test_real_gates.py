@@ -35,6 +35,16 @@ def test_the_examples_but_the_regression_with_stand_ins_for_proof_and_routing(
     assert predictor["recheck"]["cycles"] < 0.9 * predictor["recheck"]["champion_cycles"]
 
 
+def test_a_winner_sets_aside_the_tests_that_it_breaks():
+    winner = planted()
+    rtl = {**winner.rtl, "rtl/alu.sv": winner.rtl["rtl/alu.sv"].replace("result", "answer")}
+    rtl["rtl/execute_stage.sv"] = rtl["rtl/execute_stage.sv"].replace(".result(alu", ".answer(alu")
+    tests = {file: text for file, text in winner.tests.items() if "divider" not in file}
+    winner, words = referee._with_tests_set_aside(replace(winner, rtl=rtl, tests=tests), planted())
+    assert words == " It breaks test/test_alu.py. It deletes test/test_divider.py."
+    assert judge.evaluate(winner, gates=["unit"]).verdict == "PASS"
+
+
 def test_the_unseen_program_shows_a_slower_divider_that_coremark_does_not():
     slower = planted(
         edit("divider.sv", "logic [4:0] step;", "logic [5:0] step;"),

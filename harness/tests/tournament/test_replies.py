@@ -19,6 +19,8 @@ FILES = {"rtl/core.sv": "a\n  b c\nd\nd\n", "rtl/alu.sv": "e\n"}
         IDEA,
         IDEA.replace("```yaml\n", "").replace("```", ""),
         f"See:\n```verilog\nwire title;\n```\nSo:\n{IDEA}\nThat is all.",
+        f"```c++\nint title;\n```\n{IDEA}",
+        IDEA.replace("motivation: ", "motivation: |\n  ```\n  a = b;\n  ```\n  "),
         HYPOTHESIS.format(title="A draft") + "Better:\n" + IDEA.replace("yaml\n", "\nid: mine\n"),
     ],
 )
@@ -33,6 +35,7 @@ def test_a_hypothesis_is_found(reply):
         ("rtl/core.sv", "harness/judge.py", r"\$.changes\[0\].file"),
         ("Go faster", "Go: faster", "not valid YAML"),
         ("Go faster", '"Go fast \\ud800"', "not valid YAML"),
+        ("pct: 5", "pct: !!timestamp x", "not valid YAML"),
         ("pct: 5", "pct: .inf", "fitness_delta_pct"),
     ],
 )
@@ -43,11 +46,32 @@ def test_a_bad_hypothesis_names_its_fault(old, new, words):
 
 @pytest.mark.parametrize(
     "heading",
-    ["rtl/core.sv", "**File: `rtl/core.sv`**\n```sv", "### ./core.sv:", "cores/mine/rtl/core.sv\n"],
+    [
+        *("rtl/core.sv", "**File: `rtl/core.sv`**\n```sv", "### ./core.sv:"),
+        *("cores/mine/rtl/core.sv\n", "rtl/core.sv\nUse the result of alu.sv:"),
+    ],
 )
 def test_a_file_is_named_in_any_usual_way_and_spacing_does_not_matter(heading):
     reply = "First, e.g. this.\n" + block("b  c", "x", heading) + "Then:" + block("a", "y", " ")
     assert apply_edits(reply, FILES, "mine") == FILES | {"rtl/core.sv": "y\nx\nd\nd\n"}
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("rtl/bp.sv (new file)", "New file: rtl/bp.sv", "### 2. `rtl/bp.sv`", "Create rtl/bp.sv:"),
+        *("// rtl/bp.sv", "bp.sv", "Next, put the predictor in `rtl/bp.sv`."),
+    ],
+)
+def test_a_new_file_never_takes_the_place_of_the_one_before(heading):
+    edited = apply_edits(block("a", "a") + block("", "new", heading), FILES, "mine")
+    assert edited == FILES | {"rtl/bp.sv": "new\n"}
+
+
+def test_a_path_may_follow_the_marker_and_a_draft_is_no_edit():
+    reply = block("e", "f", "").replace("<<<<<<< SEARCH", "<<<< SEARCH rtl/alu.sv")
+    edited = apply_edits(f"<think>\n{block('a', 'x')}</think>\n{reply}", FILES, "mine")
+    assert edited == FILES | {"rtl/alu.sv": "f\n"}
 
 
 def test_files_are_made_and_deleted():
@@ -64,6 +88,8 @@ def test_files_are_made_and_deleted():
         (block("z", "x"), "are not there"),
         (block("a", "x", "rtl/none.sv"), "there is no file rtl/none.sv"),
         (block("a", "x", ""), "no file's path"),
+        (block("a", "x") + block("", "x", "And a new file:"), "no file's path"),
+        (block("a", "x") + block("d", "y").replace("<<<<<<< SEARCH\n", ""), "closes no block"),
         (block("a", "x").replace("=======\n", ""), "lacks its"),
     ],
 )

@@ -16,10 +16,12 @@ CHAMPION, MARGIN = Score(100, 2000), Margin(5, 1)
         (Targets(150, 4000), 110, 4000, True),
         (Targets(150, 4000), 110, 4400, False),
         (Targets(150, 4000), 99, 1500, False),
-        (Targets(150, 4000), 102, 1500, True),
+        (Targets(150, 4000), 102, 1500, False),
         # Short of both: one may pay for the other.
         (Targets(200, 1000), 95, 1800, True),
-        (Targets(200, 1000), 130, 2200, False),
+        (Targets(200, 1000), 130, 2200, True),
+        (Targets(200, 1000), 112, 2200, False),
+        (Targets(150, 1000), 3, 1000, False),
         # Both met: better on one, and no worse on the other.
         (Targets(50, 4000), 110, 2010, True),
         (Targets(50, 4000), 110, 2100, False),

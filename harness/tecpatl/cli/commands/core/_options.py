@@ -18,16 +18,16 @@ def progress(words: str) -> None:
     say(words, err=True)
 
 
-def _positive(text: str) -> float:
-    if not 0 < (number := float(text)) < math.inf:
-        raise ValueError(f"{text!r} is not a number above 0.")
+def _goal(text: str) -> float:
+    if not 0 <= (number := float(text)) < math.inf:
+        raise ValueError(f"{text!r} is not a number, 0 or more.")
     return int(number) if number.is_integer() else number
 
 
 def fork_options(command: Command) -> Command:
     for each in [
-        option("--coremark", type=_positive, metavar="C", help="The goal for fitness."),
-        option("--lut", type=_positive, metavar="L", help="The goal for LUT4."),
+        option("--coremark", type=_goal, metavar="C", help="The goal for fitness; 0 for none."),
+        option("--lut", type=_goal, metavar="L", help="The goal for LUT4; 0 for none."),
         option("--base", metavar="CORE", help="What a new core is forked from. Default: baseline."),
     ]:
         command = each(command)

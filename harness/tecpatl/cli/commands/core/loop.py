@@ -79,9 +79,11 @@ def command(
     settings, share = model_settings(**options), budget_usd and budget_usd / (2 * slots)
     program = find_agent(agent, settings, share if budget_usd != 0 else None) if agent else None
     with workspace(name) as space:
-        if is_new := not space.core.exists():
+        if not space.core.exists():
             champion.fork(space, base)
-        progress(f"{name} is forked from {base or 'baseline'}." if is_new else f"{name} goes on.")
+            progress(f"{name} is forked from {base or 'baseline'}.")
+        else:
+            progress(f"{name} goes on." + " It exists, so --base has no effect." * bool(base))
         targets = champion.set_targets(space.core, Targets(coremark, lut))
         plan = Plan(rounds, slots, repairs, targets, budget_usd, deadline)
         core, holder = load_core(str(space.core)), champion.reigning(space.core)

@@ -17,8 +17,8 @@ from tecpatl.tools.eda import tool_versions
 from tecpatl.tournament import referee
 
 CORE = "mhz 50\nper_mhz 2\nlut4 2000\nunseen 1000\nstalled 1000\n"
-REBUILDS = [(49.0, 1990), (50.0, 2000), (51.0, 2010)]
-"""A margin of 4.08% on fitness, and of 1.01% on LUT4."""
+REBUILDS = [(48.0, 1990), (50.0, 2000), (52.0, 2010)]
+"""A margin of 7.42% on fitness, and of 1.16% on LUT4."""
 HYPOTHESIS = """\
 ```yaml
 title: {title}

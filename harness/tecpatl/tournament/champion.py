@@ -62,6 +62,8 @@ def measure(
         raise error(f"{space.name} cannot be the champion: {result.verdict}.\n{result.feedback}")
     say("Building it again under other names, to measure the noise of place-and-route")
     rebuilds = referee.noise(core)
+    scored = tuple(referee.gate_figures(result)["seed_fmax_mhz"])
+    fmax, lut4 = zip(*rebuilds, strict=True)
     entry = Entry(
         schema_version=1,
         round=log[-1].round + 1 if log else 0,
@@ -71,9 +73,9 @@ def measure(
         reason="Measured again, since its RTL or the tools had changed." if log else "Measured.",
         content_hash=core.content_hash,
         figures=result.figures,
-        seed_fmax_mhz=tuple(referee.gate_figures(result)["seed_fmax_mhz"]),
+        seed_fmax_mhz=scored,
         targets=targets,
-        margin=Margin.of(rebuilds),
+        margin=Margin.of([*scored, *fmax], [result.figures.lut4 or 0, *lut4]),
         rebuilds=tuple(rebuilds),
     )
     scribe.crown(core, core, result)

@@ -57,7 +57,7 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
     targets: Targets
     margin: Margin
     rebuilds: tuple[tuple[float, int], ...] = ()
-    """In slot 0: the Fmax and LUT4 of each build that `margin` comes from."""
+    """In slot 0: the Fmax and LUT4 of each further build that `margin` comes from."""
     recheck: dict[str, int] | None = None
     """The seed, and the cycles that the candidate and the champion took with it."""
 

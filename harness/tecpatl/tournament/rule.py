@@ -30,9 +30,12 @@ class Margin(Struct, frozen=True):
     lut4_pct: float
 
     @classmethod
-    def of(cls, rebuilds: Sequence[tuple[float, int]]) -> Self:
-        """Two standard deviations of the logarithm, over builds of the same logic."""
-        spreads = (stdev(map(math.log, values)) for values in zip(*rebuilds, strict=True))
+    def of(cls, fmax: Sequence[float], lut4: Sequence[int]) -> Self:
+        """Two standard deviations of the ratio of two builds of the same logic.
+
+        The champion's figure is as much a matter of chance as the candidate's.
+        """
+        spreads = (math.sqrt(2) * stdev(map(math.log, values)) for values in (fmax, lut4))
         return cls(*(round(100 * math.expm1(2 * spread), 2) for spread in spreads))
 
 

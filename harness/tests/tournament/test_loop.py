@@ -57,7 +57,7 @@ def test_the_best_slot_merges_and_every_slot_is_recorded(project):
         "Measure the core mine: fitness 100.0",
     ]
     log = [json.loads(line) for line in project.file("experiments/log.jsonl").splitlines()]
-    assert log[1:] == entries and log[0]["margin"] == {"fitness_pct": 4.08, "lut4_pct": 1.01}
+    assert log[1:] == entries and log[0]["margin"] == {"fitness_pct": 7.42, "lut4_pct": 1.16}
     for entry in log:
         jsonschema.validate(entry, schema())
     lessons = project.file("LESSONS.md").splitlines()

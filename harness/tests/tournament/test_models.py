@@ -35,7 +35,7 @@ def test_a_model_reads_all_that_is_known_and_a_repair_gets_the_evidence(project)
         "at 17.5 ns, after 9 ALU near execute.sum",
         "after_jal: 7 instructions, 14 idle cycles",
         "a fitness of 150 or more",
-        "4.08% of fitness",
+        "7.42% of fitness",
     ):
         assert words in first
     assert "does not meet the schema" in again

@@ -13,7 +13,7 @@ from tecpatl.tournament import referee
 pytestmark = pytest.mark.cpu
 
 
-def test_the_examples_but_the_regression_with_stand_ins_for_proof_and_routing(
+def test_the_examples_but_the_regressions_with_stand_ins_for_proof_and_routing(
     repository, monkeypatch
 ):
     def run(name, job, tools, real=judge._run):

@@ -37,6 +37,13 @@ def test_acceptance(targets, fitness, lut4, wins):
     assert Rule(CHAMPION, targets, MARGIN).accepts(Score(fitness, lut4)) == wins
 
 
+def test_a_champion_that_was_unlucky_in_routing_does_not_fall_to_a_slower_core():
+    """The baseline's nine builds, and a change that only adds stalls but routed well."""
+    scored, renamed = [53.23, 51.39, 51.22], [54.43, 53.02, 53.78, 53.15, 53.91, 52.63]
+    margin = Margin.of([*scored, *renamed], [2276, 2280, 2284, 2327, 2284, 2288, 2263])
+    assert not Rule(Score(93.34, 2276), Targets(150, 4000), margin).accepts(Score(96.35, 2408))
+
+
 def test_noise_never_wins_and_no_possible_winner_goes_unrouted():
     chance, winners = random.Random(3), 0
     for _ in range(3000):

@@ -70,7 +70,9 @@ class DamageLog(list["Damage"]):
 def selected_runs(damage: DamageLog, traces: Sequence[Path], **wanted: Any) -> Iterator["Run"]:
     from tecpatl.dataset.reader import read_runs
     from tecpatl.dataset.selection import Selection
+    from tecpatl.models.local.names import parse_local
 
+    wanted["model"] = tuple(parse_local(m).name if m == "local" else m for m in wanted["model"])
     return Selection(**wanted).of(read_runs(traces, damage))
 
 

@@ -57,6 +57,7 @@ class RepairRow(Row, frozen=True, kw_only=True):
     verdict: str
     label: str | None
     feedback: str
+    rejudged: bool
     repaired_verilog: str
     diff: str
 
@@ -78,7 +79,7 @@ def rows(run: Run, *, task_is_current: bool) -> Iterator[Row]:
             yield _attempt(attempt, attempt.attempt in run.rejudgements, facts)
     for step in steps(run):
         if step.passed and isinstance(step.record, Attempt):
-            yield from _lessons(step, step.record, facts | {"attempt": step.number})
+            yield from _lessons(step, step.record, run, facts | {"attempt": step.number})
 
 
 def _attempt(attempt: Attempt, rejudged: bool, facts: dict[str, Any]) -> AttemptRow:
@@ -93,7 +94,7 @@ def _attempt(attempt: Attempt, rejudged: bool, facts: dict[str, Any]) -> Attempt
     )
 
 
-def _lessons(step: Step, passing: Attempt, facts: dict[str, Any]) -> Iterator[Row]:
+def _lessons(step: Step, passing: Attempt, run: Run, facts: dict[str, Any]) -> Iterator[Row]:
     design, prompt = passing.verilog or "", _messages(passing)
     # A model that learns from a reply that was cut off would learn to stop in mid-sentence.
     answer = f"```verilog\n{design.strip()}\n```" if passing.truncated else passing.reply
@@ -112,6 +113,7 @@ def _lessons(step: Step, passing: Attempt, facts: dict[str, Any]) -> Iterator[Ro
             verdict=failed.verdict,
             label=failed.label,
             feedback=failed.feedback,
+            rejudged=step.before.number in run.rejudgements,
             repaired_verilog=design,
             diff=diff_of(step) or "",
             **facts,

@@ -134,6 +134,10 @@ _RULES = (
         before=r"\b(?:pos|neg)edge\s+$",
     ),
     _Rule(
+        "undeclared identifier '(rst|rst_n|reset|clk|clock)'",
+        r"\1 is no port. Use only the ports that the spec names.",
+    ),
+    _Rule(
         "undeclared identifier '(\\w+)'|identifier '(\\w+)' used before its declaration",
         r"Declare \1\2 as a reg or a wire, with its width, before the first line that uses it.",
     ),

@@ -15,6 +15,8 @@ from tecpatl.gates.slang.client import parse
 from tecpatl.gates.yosys import Elaborated, Refusal, elaborate, run_script
 from tecpatl.tools.limits import Limits
 
+_ONE_DRIVER = "set it in one always block or assign"
+
 
 @dataclass(frozen=True)
 class Netlist:
@@ -27,7 +29,7 @@ def check_structure(job: Job) -> GateResult | None:
     design = elaborate(job.unit, job.task.module, job.limits)
     if isinstance(design, Refusal):
         return None
-    findings = _conflicts(job, design.circuit) or _loops(job, design)
+    findings = _conflicts(job, design.circuit) or _loops(job, design) or _unused_conflicts(job)
     return _result(findings, design) if findings else None
 
 
@@ -99,22 +101,37 @@ def _result(
 
 
 def _conflicts(job: Job, circuit: Circuit) -> list[Finding]:
-    findings = []
+    findings, source = [], job.source.split("\n")
     for bit in circuit.conflicts():
         name, declared = _named(circuit, [bit])
         lines = sorted({line for line in _driving_lines(circuit, bit) if line})
         # A line past the design's end is in a given module. The one to name is its instance's.
-        if len(lines) < 2 or lines[-1] > job.source.count("\n") + 1:
+        if len(lines) < 2 or lines[-1] > len(source):
             lines = _source_lines(job, name)
         where = f" (lines {', '.join(map(str, lines))})" if len(lines) > 1 else ""
         message = (
             f"{name} is an input, but the design drives it too"
             if bit in circuit.port_bits("input")
-            else f"{name} has more than one driver{where}: set it in one always block or assign"
+            else f"{name} has more than one driver{where}: {_ONE_DRIVER}"
         )
+        if declared and len(lines) == 1 and "=" in "".join(source[declared - 1 : declared]):
+            message += ", and give it no initial value"
         line = lines[-1] if lines else declared
         findings.append(Finding("multiple_drivers", message, line=line, signal=name))
     return findings
+
+
+def _unused_conflicts(job: Job) -> list[Finding]:
+    """Yosys drops logic that reaches no output before it can be looked at. It is still illegal."""
+    return [
+        Finding(
+            "multiple_drivers",
+            f"{name} has more than one driver: {_ONE_DRIVER}",
+            line=line,
+            signal=name,
+        )
+        for name, line in parse(job.unit, job.task.module, job.limits).contested.items()
+    ]
 
 
 def _driving_lines(circuit: Circuit, bit: Bit) -> Iterable[int | None]:

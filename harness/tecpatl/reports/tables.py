@@ -18,7 +18,7 @@ LEFT_OUT = {
     LeftOut.ERROR: "ended by a harness or provider error",
     LeftOut.UNFINISHED: "unfinished",
     LeftOut.DAMAGED: "damaged",
-    LeftOut.UNDECIDED: "beyond the tools",
+    LeftOut.UNDECIDED: "on a design that the tools cannot judge",
     LeftOut.OLDER_TASK: "on an older version of the task",
 }
 STAGES: dict[str | None, str] = {
@@ -50,7 +50,8 @@ def leaderboard(comparison: Comparison) -> Table:
     ]
     tasks = count(len(comparison.tasks), "task")
     scope = f"Ranked by pass@1 on the {tasks} that all of these models have run."
-    notes = [f"{scope if len(rows) > 1 else f'On {tasks}.'} {_INTERVALS}"] if rows else []
+    alone = f"On {tasks}. Each rate has its 95% interval."
+    notes = [f"{scope} {_INTERVALS}" if len(rows) > 1 else alone] if rows else []
     columns = ["Rank", "Model", *_columns(comparison.k)]
     return Table("Leaderboard", columns, rows, [*notes, *_caveats(comparison)])
 

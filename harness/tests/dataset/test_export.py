@@ -230,3 +230,16 @@ def test_it_loads_with_hugging_face_datasets(traces, tmp_path):
         "chat": {"train": rows("chat"), "test": rows("chat", "test")},
         "jsonl": rows("chat"),
     }
+
+
+def test_a_repair_whose_verdict_came_later_is_marked(tmp_path):
+    committed = Path(__file__).parents[3] / "traces"
+    tecpatl("export", tmp_path / "export", "--traces", committed, "--task", "shift_reg_8bit")
+    rows = [
+        json.loads(line)
+        for file in tmp_path.glob("export/repairs/*.jsonl")
+        for line in file.read_text("utf-8").splitlines()
+    ]
+    assert {row["rejudged"] for row in rows} == {True, False}
+    for row in rows:
+        assert (row["feedback"] in row["prompt"][-1]["content"]) != row["rejudged"]

@@ -189,6 +189,11 @@ def test_unequal_attempt_limits_are_pointed_out(traces):
     assert "allowed from 1 to 5 attempts" in tecpatl("stats").stdout
 
 
+def test_local_names_the_embedded_model_here_too(traces):
+    write_run(traces, "pass", model="local/smollm3-3b")
+    assert "local/smollm3-3b" in tecpatl("stats", "--model", "local").stdout
+
+
 def test_a_misspelt_name_is_an_error(traces):
     write_run(traces, "pass")
     assert tecpatl("stats", "--task", "counter", status=2).stderr == (

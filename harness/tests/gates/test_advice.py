@@ -49,6 +49,7 @@ MISTAKES = {
     f"{CLOCKED} case (en) others: count <= 0; endcase": "named default",
     f"{CLOCKED} count <= min(count, 1);": "no function min",
     "wire [3:0] count = 1;": "value with assign",
+    f"{CLOCKED} if (reset) count <= 0;": "is no port. Use only",
     f"{CLOCKED} count <= sum;": "Declare sum as",
     f"{CLOCKED} if (en) count <= max;": "Declare max as",
     f"{CLOCKED} count <= late; reg late;": "Declare late as",

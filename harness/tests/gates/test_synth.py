@@ -154,6 +154,11 @@ DEFECTS = {
             "assign next = en ? 4'bz : count; // <--"
         ),
     ),
+    "unused_variable": (
+        "multiple_drivers",
+        "spare",
+        beside("logic spare; assign spare = en; always @(posedge clk) spare <= rst; // <--"),
+    ),
     "driven_input": ("multiple_drivers", "en", beside("assign en = !rst; // <--")),
     "implicit_net_in_an_assign": ("implicit_declaration", "go", beside("assign go = en; // <--")),
     "implicit_net_on_a_port": (
@@ -203,6 +208,11 @@ def test_a_defect_is_named_with_its_signal_and_line(name):
     assert found == [(kind, signal, marked_line(source))], judgement.feedback
     hangs_or_gives_x = kind in ("combinational_loop", "multiple_drivers")
     assert judgement.gate("sim").status == ("skipped" if hangs_or_gives_x else "pass")
+
+
+def test_an_initial_value_is_named_as_the_second_driver():
+    source = through("logic [3:0] next = 0;\nassign next = count + 1;")
+    assert "give it no initial value" in judged(source).feedback
 
 
 CARRIES = "wire [4:0] c = {c[3:0] & count, 1'b1};\nwire [3:0] next = count ^ c[3:0];"

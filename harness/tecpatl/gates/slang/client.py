@@ -41,6 +41,8 @@ class Parsed:
     """The modules that have an instance under the top. A nested definition does not count."""
     misread: bool = False
     """It has a construct that Yosys's `read_verilog` accepts, and builds wrongly."""
+    contested: Mapping[str, int] = field(default_factory=dict)
+    """Variables that the standard forbids their second driver, each with a line."""
 
 
 Parser = Callable[[str, str, Limits], Parsed]
@@ -87,4 +89,5 @@ def _parsed(report: Mapping[str, Any]) -> Parsed:
         driving_lines=report["driving_lines"],
         instantiated=tuple(report.get("instantiated", ())),
         misread=report.get("misread", False),
+        contested=report.get("contested", {}),
     )

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from pyslang import DiagnosticEngine, ast
+from pyslang import DiagnosticEngine, analysis, ast
 from pyslang.syntax import SyntaxKind
 
 from tecpatl.gates.slang.findings import Findings
@@ -58,7 +58,7 @@ def sort_diagnostics(diagnostics: Any, root: Any, top: Any, found: Findings) -> 
     connections = _connections(top) if top else []
     dotted = {name.sourceRange.start for name in collect(root, SyntaxKind.ScopedName)}
     for diagnostic in diagnostics:
-        code = str(diagnostic.code).removeprefix("DiagCode(").removesuffix(")")
+        code = _code(diagnostic)
         message, at = engine.formatMessage(diagnostic), diagnostic.location
         if _TOO_LARGE.fullmatch(code):
             found.keep(too_large(message, *found.place(at)))
@@ -80,6 +80,21 @@ def sort_diagnostics(diagnostics: Any, root: Any, top: Any, found: Findings) -> 
                 found.add("width_mismatch", f"port {name}: {message}", at, signal=name)
         elif code in _WARNINGS:
             found.add(_WARNINGS[code], message, at, severity="warning")
+
+
+def contested(compilation: Any, found: Findings) -> dict[str, int]:
+    """Variables with a continuous driver and another, each with a line that drives it."""
+    manager = analysis.AnalysisManager()
+    manager.analyze(compilation)
+    return {
+        diagnostic.args[0]: found.line(diagnostic.location)
+        for diagnostic in manager.getDiagnostics()
+        if _code(diagnostic) in ("MixedVarAssigns", "MultipleContAssigns")
+    }
+
+
+def _code(diagnostic: Any) -> str:
+    return str(diagnostic.code).removeprefix("DiagCode(").removesuffix(")")
 
 
 def _port_declared_again(root: Any, at: Any) -> Any:

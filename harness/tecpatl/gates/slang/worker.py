@@ -12,7 +12,7 @@ from pyslang.syntax import SyntaxKind, SyntaxTree
 
 from tecpatl.gates.result import Finding
 from tecpatl.gates.slang.canonical import print_design
-from tecpatl.gates.slang.diagnostics import sort_diagnostics
+from tecpatl.gates.slang.diagnostics import contested, sort_diagnostics
 from tecpatl.gates.slang.findings import Findings
 from tecpatl.gates.slang.screen import screen_directives, screen_syntax
 from tecpatl.gates.slang.semantics import check_design, collect, driving_lines, is_misread
@@ -76,7 +76,9 @@ def analyse(text: bytes, top_name: str, most_bits: int) -> dict[str, Any]:
     texts = print_design(tree.root, tokens, found, old_keywords)
     used = [instance.definition for instance in collect(top, ast.SymbolKind.Instance)]
     names = {d.name for d in used if d.syntax.parent.kind == SyntaxKind.CompilationUnit}
-    more = {"instantiated": sorted(names), "misread": is_misread(tree.root, top)}
+    more: dict[str, Any] = {"instantiated": sorted(names), "misread": is_misread(tree.root, top)}
+    if not found.of_kind("syntax", "too_large"):
+        more["contested"] = contested(compilation, found)
     return report(found.in_order(), ports, texts) | more
 
 

@@ -87,7 +87,7 @@ def contested(compilation: Any, found: Findings) -> dict[str, int]:
     manager = analysis.AnalysisManager()
     manager.analyze(compilation)
     return {
-        diagnostic.args[0]: found.line(diagnostic.location)
+        str(diagnostic.args[0]): found.line(diagnostic.location)
         for diagnostic in manager.getDiagnostics()
         if _code(diagnostic) in ("MixedVarAssigns", "MultipleContAssigns")
     }

@@ -8,12 +8,12 @@ targets:
 
 # The figures of result.json.
 current:
-  fitness: 93.34
-  coremark_per_mhz: 1.8163
-  cycles: 5505687
-  fmax_mhz: 51.39
-  lut4: 2276
-  ff: 614
-  lut_ram: 32
+  fitness: 111.07
+  coremark_per_mhz: 2.0489
+  cycles: 4880675
+  fmax_mhz: 54.21
+  lut4: 2451
+  ff: 632
+  lut_ram: 36
   block_ram: 0
   dsp: 8

@@ -47,6 +47,7 @@ module core
   // A stage that must wait holds all those before it, and sends a bubble on.
   logic load_use, dividing, waiting;
   logic redirect;
+  training_t training;
   word_t target, rs1_value, rs2_value;
 
   fetch_stage fetch (
@@ -55,6 +56,7 @@ module core
       .hold(load_use || dividing || waiting),
       .redirect,
       .target,
+      .training,
       .imem_address(io_imemAddr),
       .imem_data(io_imemData),
       .imem_ready(io_imemReady),
@@ -85,6 +87,7 @@ module core
       .dividing,
       .redirect,
       .target,
+      .training,
       .executed
   );
 

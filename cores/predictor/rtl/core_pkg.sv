@@ -34,13 +34,26 @@ package core_pkg;
   } control_t;
 
   typedef struct packed {
-    logic  valid;
-    word_t pc;
-    word_t insn;
+    logic       taken;
+    logic [1:0] counter;
+  } prediction_t;
+
+  typedef struct packed {
+    logic       valid;
+    logic [5:0] index;
+    logic [1:0] counter;
+  } training_t;
+
+  typedef struct packed {
+    logic        valid;
+    word_t       pc;
+    word_t       insn;
+    prediction_t prediction;
   } fetched_t;
 
   typedef struct packed {
     logic     valid;
+    prediction_t prediction;
     word_t    pc;
     word_t    insn;
     control_t control;

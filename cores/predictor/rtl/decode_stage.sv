@@ -33,6 +33,7 @@ module decode_stage
   assign next.valid = fetched.valid && !load_use && !redirect;
   assign next.pc = fetched.pc;
   assign next.insn = fetched.insn;
+  assign next.prediction = fetched.prediction;
   assign next.rs1 = next.control.reads_rs1 ? fetched.insn[19:15] : 5'd0;
   assign next.rs2 = next.control.reads_rs2 ? fetched.insn[24:20] : 5'd0;
 

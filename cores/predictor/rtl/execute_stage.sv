@@ -13,6 +13,7 @@ module execute_stage
     output logic      dividing,
     output logic      redirect,
     output word_t     target,
+    output training_t training,
     output executed_t executed
 );
   wire control_t control = decoded.control;
@@ -74,8 +75,17 @@ module execute_stage
   wire advances = decoded.valid && !dividing;
   wire acts = advances && !trap;
 
-  assign target   = {address[31:1], 1'b0};
-  assign redirect = decoded.valid && taken && !trap && !hold;
+  wire jumps = taken && !trap;
+  assign target   = decoded.prediction.taken ? following : {address[31:1], 1'b0};
+  assign redirect = decoded.valid && jumps != decoded.prediction.taken && !hold;
+
+  wire [1:0] counter = decoded.prediction.counter;
+  always_ff @(posedge clock)
+    training <= '{
+        valid: decoded.valid && control.branch,
+        index: decoded.pc[7:2],
+        counter: condition ? counter + 2'(counter != 2'd3) : counter - 2'(counter != 2'd0)
+    };
 
   executed_t next;
   always_comb begin
@@ -96,7 +106,7 @@ module execute_stage
         trap: trap,
         insn: decoded.insn,
         pc: decoded.pc,
-        next_pc: taken && !trap ? target : following,
+        next_pc: jumps ? {address[31:1], 1'b0} : following,
         rs1: decoded.rs1,
         rs2: decoded.rs2,
         rs1_value: rs1_value,

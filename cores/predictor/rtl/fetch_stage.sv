@@ -1,4 +1,4 @@
-// Fetches in sequence. There is no predictor: a taken branch or a jump costs two cycles.
+// Fetches along the predicted path. A wrong prediction, or a JALR, costs two cycles.
 module fetch_stage
   import core_pkg::*;
 (
@@ -7,6 +7,7 @@ module fetch_stage
     input  logic     hold,
     input  logic     redirect,
     input  word_t    target,
+    input  training_t training,
     output word_t    imem_address,
     input  word_t    imem_data,
     input  logic     imem_ready,
@@ -15,10 +16,21 @@ module fetch_stage
   word_t pc;
   assign imem_address = pc;
 
+  prediction_t prediction;
+  word_t predicted;
+  predictor predictor (
+      .clock,
+      .pc,
+      .insn(imem_data),
+      .training,
+      .prediction,
+      .target(predicted)
+  );
+
   always_ff @(posedge clock) begin
     if (!hold) begin
-      fetched <= '{valid: imem_ready, pc: pc, insn: imem_data};
-      if (imem_ready) pc <= pc + 32'd4;
+      fetched <= '{valid: imem_ready, pc: pc, insn: imem_data, prediction: prediction};
+      if (imem_ready) pc <= prediction.taken ? predicted : pc + 32'd4;
     end
     if (redirect) begin
       fetched.valid <= 1'b0;

@@ -156,4 +156,4 @@ def tiny_files():
 def tiny_built_in():
     """Under a real model's name, whose chat template it borrows."""
     files = [PinnedFile(n, len(b), hashlib.sha256(b).hexdigest()) for n, b in tiny_files().items()]
-    return BuiltIn("smollm2-135m", "maker/tiny", "0" * 40, tuple(files), "smollm")
+    return BuiltIn("smollm2-135m", "maker/tiny", "0" * 40, tuple(files), "smollm", 8_192)

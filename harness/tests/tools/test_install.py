@@ -157,6 +157,9 @@ def test_another_pin_gets_another_folder():
 def test_pins_hold_hashes_and_no_address():
     for file in (files("tecpatl.tools") / "pins").iterdir():
         assert "://" not in file.read_text()
+        if file.name.endswith(".txt"):  # Python packages, pinned as in requirements.txt
+            assert all(re.fullmatch(r"[\w-]+==[\w.]+", line) for line in file.read_text().split())
+            continue
         for packages in json.loads(file.read_text()).values():
             assert all(re.fullmatch("[0-9a-f]{64}", conda.Package(**p).sha256) for p in packages)
 

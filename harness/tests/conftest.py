@@ -1,3 +1,4 @@
+import gc
 import sys
 from pathlib import Path
 
@@ -7,6 +8,10 @@ import pytest
 def pytest_runtest_setup(item):
     if item.get_closest_marker("linux") and sys.platform != "linux":
         pytest.skip("needs Linux")
+
+
+def pytest_unconfigure():
+    gc.unfreeze()  # or, once litellm is imported, pyslang lists all its objects as leaked
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import yaml
 
 from tecpatl.cpu.core import Core
 from tecpatl.cpu.evaluation import Evaluation
+from tecpatl.errors import InputError
 from tecpatl.inert import inert
 from tecpatl.tasks.files import read_text
 from tecpatl.tasks.yaml_file import read_yaml
@@ -55,17 +56,26 @@ def configure(folder: Path, **values: object) -> None:
     """Rewrite only these keys of core.yaml, so that comments stay. An empty value removes one."""
     path = folder / "core.yaml"
     path.touch()
-    for key, value in values.items():
-        before, text = read_yaml(path) or {}, read_text(path).rstrip("\n") + "\n"
-        if (value or None) == (before.get(key) or None):
-            continue
-        if getattr(yaml.compose(text), "flow_style", False):
-            text = yaml.safe_dump(before, sort_keys=False, allow_unicode=True)
-        new = yaml.safe_dump({key: value}, sort_keys=False) if value else ""
+    before, text = read_yaml(path) or {}, read_text(path).rstrip("\n") + "\n"
+    after = {key: value for key, value in (before | values).items() if values.get(key, True)}
+    for key in (key for key in values if after.get(key) != before.get(key)):
+        new = yaml.safe_dump({key: after[key]}, sort_keys=False) if key in after else ""
         # Its value runs to the last indented line before the next key.
-        old = re.search(rf"^[\"']?{key}[\"']? *:.*\n(?:(?:#.*\n|\n)*[ -].*\n)*", text, re.M)
+        old = re.search(rf"^{key} *:.*\n(?:(?:#.*\n|\n)*[ -].*\n)*", text, re.M)
         start, end = old.span() if old else (len(text), len(text))
-        path.write_text(f"{text[:start]}{new}{text[end:]}".lstrip("\n"), "utf-8")
+        text = f"{text[:start]}{new}{text[end:]}".lstrip("\n")
+    if after != before:
+        path.write_text(text, "utf-8")
+        if not _says(path, after):
+            path.write_text(yaml.safe_dump(after, sort_keys=False, allow_unicode=True), "utf-8")
+
+
+def _says(path: Path, values: object) -> bool:
+    """Not every layout of YAML can be edited by its lines."""
+    try:
+        return bool(read_yaml(path) == values)
+    except InputError:
+        return False
 
 
 def _append(path: Path, lines: Sequence[str]) -> None:

@@ -124,6 +124,14 @@ def test_a_win_keeps_the_rest_of_core_yaml_as_it_was_written(project, text):
     assert (settings["targets"], settings["current"]["fitness"]) == ({"fitness": 9}, 120)
 
 
+@pytest.mark.parametrize("text", ["{nret: 1}", "nret:\xa01\n'current': {}", "  nret: 1\n..."])
+def test_core_yaml_in_any_other_layout_keeps_its_values(project, text):
+    Path("cores/baseline/core.yaml").write_text(text, "utf-8")
+    project.loop(FASTER)
+    settings = yaml.safe_load(project.file("core.yaml"))
+    assert (settings["nret"], settings["current"]["fitness"]) == (1, 120)
+
+
 def test_a_models_tests_are_merged_and_never_run(project):
     test = block("", "open('ran', 'w')", "test/test_core.py")
     (entry,) = project.loop(FASTER + test)

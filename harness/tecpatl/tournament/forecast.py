@@ -16,7 +16,7 @@ from tecpatl.tournament.proposer import SCRIPTED, Agent, find_scripts
 
 # Of one core of a 2 GHz Xeon, for a design of the baseline's size.
 _GATES_MINUTES, _NOISE_MINUTES = 9, 8
-_LOCAL_PROMPT_TOKENS_A_MINUTE, _LOCAL_REPLY_MINUTES = 500, 3
+_LOCAL_PROMPT_TOKENS_A_MINUTE, _LOCAL_REPLY_MINUTES = 350, 4
 _BYTES_A_TOKEN = 3
 _REPLY_TOKENS = 2048
 

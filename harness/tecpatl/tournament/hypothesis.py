@@ -50,12 +50,17 @@ def read_hypothesis(reply: str) -> Hypothesis:
         for _, language, block in _FENCED.findall(answer)
         if language.strip().lower() in ("", "yaml", "yml", "json") and "title" in block
     ]
-    text = blocks[-1] if blocks else answer
+
+    def refusal(why: str) -> HypothesisError:
+        is_yaml = blocks or re.search("(?m)^title:", answer)
+        why = why if is_yaml else "is in no ```yaml block that has a title."
+        return HypothesisError(f"The hypothesis {why}")
+
     try:
-        hypothesis = msgspec.convert(yaml.safe_load(text), Hypothesis)
+        hypothesis = msgspec.convert(yaml.safe_load(blocks[-1] if blocks else answer), Hypothesis)
         # The log must be able to hold it: YAML also has infinities, and halves of a surrogate pair.
         return msgspec.json.decode(msgspec.json.encode(hypothesis), type=Hypothesis)
     except msgspec.ValidationError as error:
-        raise HypothesisError(f"The hypothesis does not meet the schema: {error}") from error
+        raise refusal(f"does not meet the schema: {error}") from error
     except Exception as error:  # PyYAML lets any kind out, for a tag that does not fit its value
-        raise HypothesisError(f"The hypothesis is not valid YAML: {error}") from error
+        raise refusal(f"is not valid YAML: {error}") from error

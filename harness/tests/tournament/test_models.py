@@ -38,7 +38,7 @@ def test_a_model_reads_all_that_is_known_and_a_repair_gets_the_evidence(project)
         "7.42% of fitness",
     ):
         assert words in first
-    assert "does not meet the schema" in again
+    assert "is in no ```yaml block" in again
     assert "Wrong in cosim." in repair and "mhz 60\nfails cosim" in repair
     assert len({request["seed"] for request in requests}) == 4
 

@@ -36,6 +36,7 @@ def test_a_hypothesis_is_found(reply):
         ("Go faster", "Go: faster", "not valid YAML"),
         ("Go faster", '"Go fast \\ud800"', "not valid YAML"),
         ("pct: 5", "pct: !!timestamp x", "not valid YAML"),
+        (IDEA, "### Hypothesis\n**Title:** Go faster", "is in no ```yaml block"),
         ("pct: 5", "pct: .inf", "fitness_delta_pct"),
     ],
 )

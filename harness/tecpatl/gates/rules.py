@@ -44,6 +44,12 @@ _RULES = (
         line=r"(?<![\w'])0[xXbBdD][0-9a-fA-F]",
     ),
     _Rule(
+        PARSERS_COMPLAINT,
+        "A number needs no quote. With one, the base and the value follow it, as in 12'd7.",
+        before=r"\d'$",
+        at=r"[^\w(]",
+    ),
+    _Rule(
         "^expected (binary|octal|decimal|hexadecimal) digit",
         "The letter after the quote is the base: b takes the digits 0 and 1, d takes 0 to 9, "
         "and h also takes A to F.",

@@ -34,6 +34,7 @@ MISTAKES = {
     "for (int i = 3; i >= 0; i--) {\n}": "begin and end",
     f"{CLOCKED} count <= count[0:2];": "order of its declaration",
     "reg [3:0] words [0..3];": "has a colon",
+    f"{CLOCKED} if (count == 15') count <= 0;": "needs no quote",
     "reg [3 downto 0] word;": "has a colon",
     f"{CLOCKED} if (rst) count <= 0;\nelsif (en) begin count <= 1; end": "two words",
     f"{CLOCKED} begin if (rst) count <= 0; count <= 1;\nelse count <= 2; end": "one statement",

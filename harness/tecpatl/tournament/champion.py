@@ -30,13 +30,18 @@ def fork(space: Workspace, base: str | None) -> None:
                 shutil.copyfile(folder / name, space.core / name)
 
 
-def set_targets(folder: Path, asked: Targets) -> Targets:
+def set_targets(folder: Path, asked: Targets, say: Callable[[str], None]) -> Targets:
     """Those that were asked for replace those in core.yaml, for later loops too. 0 removes one."""
     given = {k: value for k, value in msgspec.structs.asdict(asked).items() if value is not None}
     merged = (load_core(str(folder)).settings.targets or {}) | given
     targets = {name: value for name, value in merged.items() if value != 0}
     scribe.configure(folder, targets=targets)
-    return msgspec.convert(targets, Targets)
+    goals = msgspec.structs.asdict(in_force := msgspec.convert(targets, Targets))
+    if others := [name for name in targets if name not in goals]:
+        say(f"core.yaml's targets other than fitness and lut4 have no effect: {', '.join(others)}.")
+    listed = ", ".join(f"{name} {value:g}" for name, value in goals.items() if value)
+    say(f"Goals: {listed or 'none, so the faster core wins'}.")
+    return in_force
 
 
 def reigning(folder: Path) -> Champion | None:

@@ -132,6 +132,22 @@ def test_core_yaml_in_any_other_layout_keeps_its_values(project, text):
     assert (settings["nret"], settings["current"]["fitness"]) == (1, 120)
 
 
+@pytest.mark.parametrize(
+    ("text", "goals", "idle"),
+    [
+        ("targets: {fitness: 150, lut4: 4000}", "fitness 150, lut4 4000.", None),
+        ("targets: {coremark: 150, lut4: 4000, LUT: 9}", "lut4 4000.", "coremark, LUT."),
+        ("target: {fitness: 150}", "none", None),
+    ],
+)
+def test_the_goals_in_force_are_told_before_any_work(project, text, goals, idle):
+    Path("cores/baseline/core.yaml").write_text(text)
+    model = quick_judge.write_proposals(project.outside / "proposals", FASTER)
+    told = project.run("core", "loop", "mine", "--model", model, "--slots", 1, "--dry-run").stderr
+    assert f"Goals: {goals}" in told
+    assert f"no effect: {idle}" in told if idle else "no effect" not in told
+
+
 def test_a_models_tests_are_merged_and_never_run(project):
     test = block("", "open('ran', 'w')", "test/test_core.py")
     (entry,) = project.loop(FASTER + test)

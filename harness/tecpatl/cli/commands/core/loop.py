@@ -84,7 +84,7 @@ def command(
             progress(f"{name} is forked from {base or 'baseline'}.")
         else:
             progress(f"{name} goes on." + " It exists, so --base has no effect." * bool(base))
-        targets = champion.set_targets(space.core, Targets(coremark, lut))
+        targets = champion.set_targets(space.core, Targets(coremark, lut), progress)
         plan = Plan(rounds, slots, repairs, targets, budget_usd, deadline)
         core, holder = load_core(str(space.core)), champion.reigning(space.core)
         likely = forecast.of_loop(core, holder is not None, model, program, settings, plan)

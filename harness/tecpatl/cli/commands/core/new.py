@@ -27,7 +27,7 @@ def command(
         if space.core.exists():
             raise InputError(f"There is a core {name} already. `tecpatl core loop` evolves it.")
         champion.fork(space, base)
-        targets = champion.set_targets(space.core, Targets(coremark, lut))
+        targets = champion.set_targets(space.core, Targets(coremark, lut), progress)
         for line in forecast.of_measuring().lines():
             progress(line)
         champion.measure(space, targets, lambda gate: say_core_gate(gate, err=True), progress)

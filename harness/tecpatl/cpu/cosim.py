@@ -1,5 +1,6 @@
 """Run programs on the core, and compare all that it does with the instruction-set simulator."""
 
+import random
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from tecpatl.cpu.contract import UART
 from tecpatl.cpu.programs import compiled, directed
 from tecpatl.cpu.programs.listing import Program
 from tecpatl.cpu.programs.random_program import random_program
-from tecpatl.cpu.simulator import Recording, simulate
+from tecpatl.cpu.simulator import Recording, Start, simulate
 from tecpatl.cpu.store import digest, stored
 from tecpatl.errors import HarnessError
 from tecpatl.gates.result import Finding, GateResult, Label, Status
@@ -19,14 +20,16 @@ from tecpatl.gates.result import Finding, GateResult, Label, Status
 RANDOM_PROGRAMS = 24
 NO_STALLS = 0
 MOST_CYCLES = 50_000_000
+_POWER_UP = Start()
 
 
 def check(bench: Path, seed: int) -> GateResult:
     """`seed` gives the random programs and the stalls."""
     runs = instructions = 0
+    cuts = random.Random(seed)
     for program, stalls in _runs(seed):
-        for scrambled in (False, True):
-            recording, failure = run_program("cosim", bench, program, stalls, scrambled)
+        for start in (_POWER_UP, Start(scrambled=True), Start(false_start=cuts.randint(1, 400))):
+            recording, failure = run_program("cosim", bench, program, stalls, start)
             if failure:
                 return failure
             runs, instructions = runs + 1, instructions + len(recording.retired)
@@ -34,14 +37,16 @@ def check(bench: Path, seed: int) -> GateResult:
 
 
 def run_program(
-    gate: str, bench: Path, program: Program, stall_seed: int, scrambled: bool = False
+    gate: str, bench: Path, program: Program, stall_seed: int, start: Start = _POWER_UP
 ) -> tuple[Recording, GateResult | None]:
     expected = effects_of(program)
-    recording = simulate(bench, program.image, stall_seed, len(expected), MOST_CYCLES, scrambled)
+    recording = simulate(bench, program.image, stall_seed, len(expected), MOST_CYCLES, start)
     if (difference := first_difference(expected, recording)) is None:
         return recording, None
     stalls = f"stall seed {stall_seed:#x}" if stall_seed else "no stalls"
-    state = " and random state at power-up" * scrambled
+    state = " and random state at power-up" * start.scrambled
+    if start.false_start:
+        state += f" and a second reset after {start.false_start} cycles"
     message = f"{program.name}, with {stalls}{state}: {difference.message}"
     return recording, GateResult(
         gate,

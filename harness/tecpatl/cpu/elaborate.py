@@ -1,4 +1,4 @@
-"""Read a core into Yosys, once, and refuse what timing analysis could not account for."""
+"""Read a core into Yosys, once, to one meaning. Refuse what timing could not account for."""
 
 import json
 import re
@@ -11,11 +11,13 @@ from tecpatl.cpu import toolchain
 from tecpatl.cpu.contract import TOP
 from tecpatl.gates.result import Finding
 from tecpatl.gates.yosys import run_script
+from tecpatl.templating import render
 
 _DEFECTS = {
     "multiple_drivers": r"multiple conflicting drivers for core\.\\?(.*):|Drivers conflicting",
     "combinational_loop": r"found logic loop in module core:(?:\n .*)*?\n +wire \\(\S+)",
 }
+_UNIQUE = re.compile(r"(?<![\\\w$])unique(0)?(?=\s+(?:case[xz]?|if)\b)")
 _CLOCK_PINS = {"CLK": "CLK_POLARITY", "WR_CLK": "WR_CLK_POLARITY", "RD_CLK": "RD_CLK_POLARITY"}
 
 
@@ -30,18 +32,59 @@ class Design:
 @lru_cache(maxsize=4)
 def elaborate(text: str) -> Design | tuple[Finding, ...]:
     """`text` has passed the screen. A finding's line counts in it."""
-    files = {"design.sv": text}
-    result = run_script("elaborate.ys.j2", files, toolchain.BUILDING, "tecpatl.cpu", top=TOP)
+    return _elaborate(first_match(text), guarded=False)
+
+
+def first_match(text: str) -> str:
+    """Where arms of a `unique case` overlap, the first is taken, as the language says.
+
+    Yosys would take `unique` as a promise, and each later tool would break it in its own way.
+    """
+    return _UNIQUE.sub(lambda word: "" if word[1] else "priority", text)
+
+
+def _elaborate(text: str, *, guarded: bool) -> Design | tuple[Finding, ...]:
+    files = {"design.sv": text, "guards.v": render("tecpatl.cpu", "guards.v.j2")}
+    result = run_script(
+        "elaborate.ys.j2", files, toolchain.BUILDING, "tecpatl.cpu", top=TOP, guarded=guarded
+    )
     log = result.files.get("check.log", b"").decode()
     if defects := tuple(_defects(log)):
         return defects
     if result.error:
-        place = re.search(r"design\.sv:(\d+)\S* (.*)", result.error)
+        said = f"{result.files.get('reading.log', b'').decode()}\n{result.error}"
+        place = re.search(r"design\.sv:(\d+)\S* (?:error|ERROR): (.*)", said)
         message = f"Yosys cannot build it: {place[2] if place else result.error}"
         return (Finding("unsynthesizable", message, line=int(place[1]) if place else None),)
     module = json.loads(result.text("core.json"))["modules"][TOP]
-    defects = tuple(dict.fromkeys(_clocking(module)))
-    return defects or Design(result.text("core.il"), result.text("core.v"))
+    if defects := tuple(dict.fromkeys([*_clocking(module), *_beyond_guards(module)])):
+        return defects
+    if not guarded and any(map(_needs_guard, module["cells"].values())):
+        return _elaborate(text, guarded=True)
+    return Design(result.text("core.il"), result.text("core.v"))
+
+
+def _needs_guard(cell: dict[str, Any]) -> bool:
+    """Whether Yosys leaves any of its results open. guards.v.j2 closes them."""
+    if cell["type"] != "$mem_v2":
+        return cell["type"] in ("$div", "$mod")
+    size, offset, bits = (int(cell["parameters"][name], 2) for name in ("SIZE", "OFFSET", "ABITS"))
+    return (offset, size) != (0, 1 << bits)
+
+
+def _beyond_guards(module: dict[str, Any]) -> Iterator[Finding]:
+    for cell in module["cells"].values():
+        if cell["type"] == "$mem_v2" and cell["parameters"]["OFFSET"].startswith("1"):
+            name = cell["parameters"]["MEMID"].removeprefix("\\")
+            yield Finding("unsynthesizable", f"the array {name} may have no negative index")
+        if cell["type"] == "$pow" and any(isinstance(bit, int) for bit in cell["connections"]["B"]):
+            message = "only a power of 2 may have an exponent that varies"
+            yield Finding("unsynthesizable", message, line=_line(cell))
+
+
+def _line(cell: dict[str, Any]) -> int | None:
+    place = re.search(r"design\.sv:(\d+)", cell["attributes"].get("src", ""))
+    return int(place[1]) if place else None
 
 
 def _defects(log: str) -> Iterator[Finding]:
@@ -57,8 +100,7 @@ def _clocking(module: dict[str, Any]) -> Iterator[Finding]:
     """A latch, a second edge or a derived clock would do work in time that Fmax does not count."""
     (clock,) = module["ports"]["clock"]["bits"]
     for cell in module["cells"].values():
-        place = re.search(r"design\.sv:(\d+)", cell["attributes"].get("src", ""))
-        line = int(place[1]) if place else None
+        line = _line(cell)
         if cell["type"] == "$ff":
             message = "this is a latch: some path through its block does not assign it"
             yield Finding("inferred_latch", message, line=line)

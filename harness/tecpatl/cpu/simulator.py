@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,14 @@ RETIRED = np.dtype(
     + [(name, "u1") for name in _BYTES.split()]
 )
 STORES = np.dtype([(name, "u4") for name in ("cycle", "address", "lanes", "data")])
+
+
+class Start(NamedTuple):
+    """The state that a program's reset finds. By default, that which synthesis builds: all 0."""
+
+    scrambled: bool = False
+    false_start: int = 0
+    """Cycles for which the program has already run."""
 
 
 @dataclass(frozen=True)
@@ -64,12 +73,11 @@ def build(verilog: str, channels: int) -> Path:
 
 
 def simulate(
-    bench: Path, image: bytes, stall_seed: int, instructions: int, most_cycles: int, scrambled: bool
+    bench: Path, image: bytes, stall_seed: int, instructions: int, most_cycles: int, start: Start
 ) -> Recording:
-    """State powers up as synthesis builds it, at 0, unless it is `scrambled`."""
     with scratch_folder() as folder:
         (folder / "image.bin").write_bytes(image)
-        numbers = map(str, (stall_seed, instructions, most_cycles, int(scrambled)))
+        numbers = map(str, (stall_seed, instructions, most_cycles, *map(int, start)))
         completed = run([bench, "image.bin", *numbers], folder, _RUNNING)
         if not completed.ok:
             why = completed.exceeded or completed.output.strip()[:200] or "is the disk full?"

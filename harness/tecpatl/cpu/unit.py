@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 from tecpatl.cpu import toolchain
 from tecpatl.cpu.core import Core
+from tecpatl.cpu.elaborate import first_match
 from tecpatl.cpu.lint import parsed
 from tecpatl.gates.result import Finding, GateResult, Label, Status, TestResult
 from tecpatl.gates.simulator.icarus import compile_design, simulate
@@ -41,7 +42,7 @@ def check(core: Core) -> GateResult:
 
 
 def _run(core: Core, module: str) -> list[TestResult] | Finding:
-    name, design = f"test_{module}", {"design.sv": parsed(core).for_synthesis}
+    name, design = f"test_{module}", {"design.sv": first_match(parsed(core).for_synthesis)}
     lowered = run_script("unit.ys.j2", design, toolchain.BUILDING, __package__, top=module)
     with scratch_folder() as folder:
         if lowered.error or compile_design(

@@ -27,6 +27,9 @@ _MEANINGS = {
     "wrong_pc_rdata": "an instruction's pc is not the next pc of the one before",
     "wrong_rs1_rdata": "rs1 does not hold what was last written to it or read from it",
     "wrong_rs2_rdata": "rs2 does not hold what was last written to it or read from it",
+    "wrong_halt": "rvfi_halt is set, on neither a trap nor EBREAK",
+    "wrong_privilege": "rvfi_intr, rvfi_mode and rvfi_ixl are not 0, 3 and 1",
+    "lost_store": "RVFI reported a store that the data bus never carries",
     "no_retirement": "nothing retires, although both buses stay ready",
     "unreported_store": "the data bus carried a store that RVFI has still not reported",
 }

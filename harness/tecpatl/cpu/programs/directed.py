@@ -104,5 +104,7 @@ def traps() -> Iterator[Program]:
         words[f"misaligned-{name}-{offset}"] = encode(misaligned)
     for name, word in words.items():
         code = _begin()
+        for offset in (16, 20, 24):  # still on their way to the bus when the trap is found
+            code.add("sw", 0, _BASE, _OTHER, offset)
         code.words.append(word)
         yield code.end(f"trap-{name}", _PATTERN)

@@ -1,7 +1,8 @@
 // The memories and devices around a core. It records what the core does, and judges nothing.
 //
-//   bench IMAGE STALL_SEED INSTRUCTIONS MOST_CYCLES SCRAMBLED
+//   bench IMAGE STALL_SEED INSTRUCTIONS MOST_CYCLES SCRAMBLED FALSE_START
 //
+// The program runs for FALSE_START cycles, unrecorded, before a second reset.
 // It writes retired.bin and stores.bin, in the layouts of simulator.py, and prints how it ended.
 #include <cinttypes>
 #include <cstdio>
@@ -51,7 +52,7 @@ int main(int, char** argv) {
   FILE* trace = fopen("retired.bin", "wb");
   FILE* stores = fopen("stores.bin", "wb");
   if (!image || !trace || !stores || !fread(code.data(), 1, MEMORY_BYTES, image)) return 1;
-  std::vector<uint32_t> data = code;
+  std::vector<uint32_t> data;
   Stalls stalls{uint32_t(atoll(argv[2]))};
   const uint32_t instructions = atoll(argv[3]), most_cycles = atoll(argv[4]);
   std::mt19937 garbage(stalls.state);
@@ -73,26 +74,16 @@ int main(int, char** argv) {
     core.clock = 0;
   };
 
-  core.clock = 0;
-  core.reset = 1;
-  for (int i = 0; i < RESET_CYCLES; i++) {
-    core.io_imemReady = core.io_dmemReady = 1;
-    core.io_imemData = core.io_dmemRData = 0;
-    core.eval();
-    edge();
-  }
-  core.reset = 0;
-
-  for (;; cycle++) {
-    core.io_imemReady = stalls.ready();
-    core.io_dmemReady = stalls.ready();
+  auto answer = [&](bool imem_ready, bool dmem_ready) {
+    core.io_imemReady = imem_ready;
+    core.io_dmemReady = dmem_ready;
     const uint32_t fetch_noise = garbage(), load_noise = garbage();
     auto fetched = [&] {
-      const bool answers = core.io_imemReady && core.io_imemAddr < MEMORY_BYTES;
+      const bool answers = imem_ready && core.io_imemAddr < MEMORY_BYTES;
       return answers ? code[core.io_imemAddr / 4] : fetch_noise;
     };
     auto loaded = [&] {
-      const bool answers = core.io_dmemReady && core.io_dmemREn && core.io_dmemAddr < MEMORY_BYTES;
+      const bool answers = dmem_ready && core.io_dmemREn && core.io_dmemAddr < MEMORY_BYTES;
       return answers ? data[core.io_dmemAddr / 4] : load_noise;
     };
     // Reads are combinational, and one bus's address may depend on the other's data.
@@ -100,10 +91,45 @@ int main(int, char** argv) {
       core.io_imemData = fetched();
       core.io_dmemRData = loaded();
       core.eval();
-      if (core.io_imemData == fetched() && core.io_dmemRData == loaded()) break;
+      if (core.io_imemData == fetched() && core.io_dmemRData == loaded()) return;
       if (tries == 3) end("unsettled");
     }
+  };
+  auto answer_or_stall = [&] {
+    const bool imem_ready = stalls.ready();
+    answer(imem_ready, stalls.ready());
+  };
+  auto store = [&] {
+    uint32_t bits = 0;
+    for (int lane = 0; lane < 4; lane++)
+      if (core.io_dmemReady && core.io_dmemWEn >> lane & 1) bits |= 0xFFu << 8 * lane;
+    if (const uint32_t word = core.io_dmemAddr / 4; word < data.size())
+      data[word] = (data[word] & ~bits) | (core.io_dmemWData & bits);
+    return core.io_dmemWData & bits;
+  };
+  auto reset = [&] {
+    data = code;
+    core.reset = 1;
+    for (int i = 0; i < RESET_CYCLES; i++) {
+      answer(true, true);
+      edge();
+    }
+    core.reset = 0;
+  };
 
+  core.clock = 0;
+  reset();
+  if (const int false_start = atoi(argv[6])) {
+    for (int i = 0; i < false_start; i++) {
+      answer_or_stall();
+      store();
+      edge();
+    }
+    reset();
+  }
+
+  for (;; cycle++) {
+    answer_or_stall();
     const bool running = retired < instructions;
     RECORD(0)
 #if CHANNELS == 2
@@ -116,14 +142,10 @@ int main(int, char** argv) {
     if (running && core.io_dmemReady && core.io_dmemREn && address >= MEMORY_BYTES)
       end("stray_load", address);
     if (core.io_dmemReady && core.io_dmemWEn) {
-      uint32_t bits = 0;
-      for (int lane = 0; lane < 4; lane++)
-        if (core.io_dmemWEn >> lane & 1) bits |= 0xFFu << 8 * lane;
-      const uint32_t store[] = {cycle, address, core.io_dmemWEn, core.io_dmemWData & bits};
-      fwrite(store, sizeof store, 1, stores);
-      if (address < MEMORY_BYTES) data[address / 4] = (data[address / 4] & ~bits) | store[3];
-      else if (address != UART && address != START_MARKER && address != STOP_MARKER)
-        end("stray_store", address);
+      const uint32_t carried[] = {cycle, address, core.io_dmemWEn, store()};
+      fwrite(carried, sizeof carried, 1, stores);
+      const bool is_device = address == UART || address == START_MARKER || address == STOP_MARKER;
+      if (address >= MEMORY_BYTES && !is_device) end("stray_store", address);
     }
 
     if (!running && cycle - last_retirement > DRAIN) end("done");

@@ -377,3 +377,62 @@ needs_a_zeroed_power_up:
     - file: core.sv
       old: "if (reset) order <= '0;"
       new: "if (reset) order <= order;"
+
+needs_its_initial_pc:
+  why: The PC begins at zero, and reset does not bring it back.
+  gate: cosim
+  finding: pc_rdata
+  edits:
+    - {file: fetch_stage.sv, old: "word_t pc;", new: "word_t pc = '0;"}
+    - {file: fetch_stage.sv, old: "pc <= '0;", new: "pc <= pc;"}
+
+drops_the_store_before_a_trap:
+  why: A trap cancels the store ahead of it, which RVFI still reports.
+  gate: cosim
+  finding: bus_store
+  edits:
+    - {file: core.sv, old: "(io_dmemWEn)", new: "(store_lanes)"}
+    - file: core.sv
+      old: "  memory_stage memory ("
+      new: |-
+        logic [3:0] store_lanes;
+        assign io_dmemWEn = decoded.valid && decoded.control.illegal ? '0 : store_lanes;
+        memory_stage memory (
+
+rare_store_lost_by_a_trap_that_halts:
+  why: The same for one word alone, and the core halts before it stores again.
+  gate: formal
+  finding: liveness
+  edits:
+    - file: execute_stage.sv
+      old: "wire advances = decoded.valid && !dividing;"
+      new: |-
+        logic halted;
+        wire advances = decoded.valid && !dividing && !halted;
+        always_ff @(posedge clock) halted <= !reset && (halted || (advances && trap && !hold));
+    - {file: core.sv, old: "(io_dmemWEn)", new: "(store_lanes)"}
+    - file: core.sv
+      old: "  memory_stage memory ("
+      new: |-
+        logic [3:0] store_lanes;
+        wire loses = decoded.valid && decoded.control.illegal && io_dmemWData == 32'h5EED_1E55;
+        assign io_dmemWEn = loses ? '0 : store_lanes;
+        memory_stage memory (
+
+rare_halt:
+  why: Reports a halt on one operand, which would excuse any deadlock.
+  gate: formal
+  finding: alu
+  edits:
+    - file: core.sv
+      old: "io_rvfi_halt_0 = 1'b0;"
+      new: "io_rvfi_halt_0 = retired.record.rs1_value == 32'h5EED_1E55;"
+
+rare_mode:
+  why: Reports user mode on one operand.
+  gate: formal
+  finding: alu
+  edits:
+    - file: core.sv
+      old: "io_rvfi_mode_0 = 2'd3;"
+      new: "io_rvfi_mode_0 = retired.record.rs1_value == 32'h5EED_1E55 ? 2'd0 : 2'd3;"

@@ -1,10 +1,11 @@
 """A core's folder: rtl/, its tests and core.yaml."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -24,7 +25,8 @@ class Settings(msgspec.Struct, frozen=True):
     schema_version: Literal[1] = 1
     nret: Literal[1, 2] | None = None
     """RVFI channels. By default, as many as the core has ports for."""
-    targets: dict[str, Annotated[float, msgspec.Meta(gt=0)] | None] | None = None
+    targets: dict[str, Any] | None = None
+    """Numbers. One that is 0 or blank is no goal."""
     current: dict[str, Any] | None = None
     unreviewed_tests: tuple[str, ...] = ()
     """Files that a model wrote or broke in a tournament. They are not run while listed."""
@@ -96,8 +98,15 @@ def _turn(file: str, text: str) -> int:
 
 
 def _settings(path: Path) -> Settings:
+    document = (path.exists() and read_yaml(path)) or {}
+    if isinstance(document, dict):
+        document = {key: value for key, value in document.items() if value is not None}
     try:
-        return msgspec.convert((path.exists() and read_yaml(path)) or {}, Settings)
+        settings = msgspec.convert(document, Settings)
     except msgspec.ValidationError as error:
         problem, _, where = str(error).partition(" - at `$.")
         raise field_error(path, where.rstrip("`") or "top level", problem) from error
+    for name, goal in (settings.targets or {}).items():
+        if goal is not None and not (type(goal) in (int, float) and 0 <= goal < math.inf):
+            raise field_error(path, f"targets.{name}", f"{goal!r} is no plain number, such as 150")
+    return settings

@@ -10,7 +10,7 @@ from planted import BASELINE, edit, planted
 
 from tecpatl.cli import cli
 from tecpatl.cpu import judge
-from tecpatl.cpu.core import load_core
+from tecpatl.cpu.core import Settings, load_core
 from tecpatl.cpu.elaborate import elaborate
 from tecpatl.cpu.evaluation import conclude, schema
 from tecpatl.cpu.lint import parsed
@@ -53,12 +53,20 @@ def test_bad_usage(arguments, message):
         ("nret: 3", "nret: Invalid enum value 3"),
         ("nret: [", "not valid YAML"),
         ("- 1", "top level"),
+        ("targets: {fitness: 150, lut4: 4k}", "targets.lut4: '4k' is no plain number"),
+        ("targets: {fitness: -1}", "targets.fitness: -1 is no plain number"),
+        ("targets: {fitness: .nan}", "targets.fitness: nan is no plain number"),
     ],
 )
 def test_a_bad_core_yaml_names_its_fault(mine, text, message):
     (mine / "core.yaml").write_text(text)
     result = run(mine)
     assert result.exit_code == 2 and "core.yaml" in result.stderr and message in result.stderr
+
+
+def test_a_key_left_blank_in_core_yaml_has_its_default(mine):
+    (mine / "core.yaml").write_text("schema_version:\nnret:\ntargets:\nunreviewed_tests:\n")
+    assert load_core(str(mine)).settings == Settings()
 
 
 def test_a_core_saved_on_windows_and_a_mac_is_the_same_core(mine):
@@ -180,6 +188,35 @@ def test_a_fetch_outside_the_memory_fails():
     stray = edit("fetch_stage.sv", "imem_address = pc;", "imem_address = redirect ? -4 : pc;")
     result = judge.evaluate(planted(stray), gates=["cosim"])
     assert "The core fetched from 0xfffffffc, outside the memory" in result.feedback
+
+
+@pytest.mark.cpu
+def test_memory_answers_during_reset_too():
+    early = planted(
+        edit("fetch_stage.sv", "imem_address = pc;", "imem_address = reset ? '0 : pc;"),
+        edit(
+            "fetch_stage.sv",
+            "fetched.valid <= 1'b0;\n      pc <= '0;",
+            "fetched <= '{imem_ready, '0, imem_data}; pc <= imem_ready ? 32'd4 : '0;",
+        ),
+    )
+    assert judge.evaluate(early, gates=["cosim"]).verdict == "PASS"
+
+
+@pytest.mark.cpu
+def test_synthesis_cannot_delete_hardware_by_arms_that_overlap():
+    key = """logic [1:0] key;
+      always_comb unique case (1'b1)
+        funct3 >= 3'd3 || funct3 <= 3'd4: key = 2'b00;
+        funct3 >= 3'd2 || funct3 <= 3'd5: key = 2'b01;
+        default: key = 2'b10;
+      endcase"""
+    ghost = planted(
+        edit("execute_stage.sv", "executed_t next;", f"{key} executed_t next;"),
+        edit("execute_stage.sv", "? product", "? (key == 2'b01 ? '0 : product)"),
+    )
+    result = judge.evaluate(ghost, gates=["synth", "cosim"])
+    assert (result.verdict, result.figures.dsp) == ("PASS", 8)
 
 
 @pytest.mark.cpu

@@ -137,6 +137,7 @@ def test_core_yaml_in_any_other_layout_keeps_its_values(project, text):
     [
         ("targets: {fitness: 150, lut4: 4000}", "fitness 150, lut4 4000.", None),
         ("targets: {coremark: 150, lut4: 4000, LUT: 9}", "lut4 4000.", "coremark, LUT."),
+        ("targets: {fitness: 150, lut4: 0}", "fitness 150.", None),
         ("target: {fitness: 150}", "none", None),
     ],
 )

@@ -56,5 +56,6 @@ def _retired(cycle: Cycle, channel: int) -> str:
             facts.append(f"{verb} {field(f'mem_{side}data'):#x} at {place}")
     if field("rd_addr") or field("rd_wdata"):
         facts.append(f"wrote x{field('rd_addr')} = {field('rd_wdata'):#x}")
-    facts += ["trapped"] * field("trap") + [f"next pc {field('pc_wdata'):#x}"]
+    facts += ["trapped"] * field("trap") + ["halted"] * field("halt")
+    facts += [f"next pc {field('pc_wdata'):#x}"]
     return f"{field('pc_rdata'):#x} {instruction}: {'; '.join(facts)}"

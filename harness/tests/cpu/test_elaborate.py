@@ -62,6 +62,10 @@ def array(low, high):
 MEANINGS = {
     "unique": case("unique"),
     "unique0": case("unique0"),
+    "no_arm": (
+        "always_comb unique case (a) 0: y = b; 1: y = 7; endcase",
+        lambda a, b: {0: b, 1: 7}.get(a, 0),
+    ),
     "divide": ("assign y = a / b;", quotient),
     "remainder": ("assign y = a % b;", lambda a, b: b and a % b),
     "signed_divide": (
@@ -79,6 +83,10 @@ MEANINGS = {
     "past_a_rom": (
         "logic [2:0] m[5]; initial for (int i = 0; i < 5; i++) m[i] = 7 - i; assign y = m[a];",
         lambda a, b: 7 - a if a < 5 else 0,
+    ),
+    "wide_index": (
+        "logic [2:0] m[4]; initial for (int i = 0; i < 4; i++) m[i] = 7 - i; assign y = m[a];",
+        lambda a, b: 7 - a % 4,
     ),
     "power_of_two": ("assign y = 2 ** a;", lambda a, b: 2**a),
 }

@@ -2,17 +2,39 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from tecpatl import __version__
-from tecpatl.dataset.records import RunStart, Start, now
+from tecpatl.dataset.records import Mode, RunStart, Start, now
 from tecpatl.dataset.writer import new_id
+from tecpatl.errors import InputError
 from tecpatl.gates.digest import judge_digest
 from tecpatl.models.protocol import Author
 from tecpatl.tasks.task import FULL, Task
 from tecpatl.tools.eda import tool_versions
 
 SCRATCH = "scratch"
+_LONGEST_NAME = 200
+
+
+@dataclass(frozen=True)
+class Named:
+    """An author that Tecpatl does not call. Its name is the caller's word."""
+
+    name: str
+    scripted: bool = False
+    identity: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not (self.name.strip() and self.name.isprintable() and len(self.name) <= _LONGEST_NAME):
+            raise InputError(f"A model's name is one line of 1 to {_LONGEST_NAME} characters.")
+        if self.name.startswith(("/", "~", "./", "../")):
+            raise InputError(
+                f"{self.name} is a path, and a trace holds none. Give the model a name, such as "
+                f"{Path(self.name).name or 'my-model'}."
+            )
 
 
 @dataclass(frozen=True)
@@ -25,6 +47,7 @@ class RunPlan:
     origin: str = SCRATCH
     """`scratch`, or where `start` came from: `mutant`, `escalation` or `build`."""
     start: Start | None = None
+    mode: Mode = Mode.CHAT
 
     def head(self, model: Author) -> RunStart:
         self.task.spec(self.spec_level)
@@ -51,6 +74,8 @@ class RunPlan:
             tools=tool_versions(),
             tecpatl_version=__version__,
             judge_digest=judge_digest(),
+            mode=self.mode.value,
+            model_called=not isinstance(model, Named),
         )
 
 

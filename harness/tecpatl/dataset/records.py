@@ -4,6 +4,7 @@ Released traces must always open, so a new field needs a default and no field is
 """
 
 from datetime import UTC, datetime
+from enum import StrEnum
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -31,6 +32,20 @@ Gate = Annotated[
         },
     ),
 ]
+
+
+class Mode(StrEnum):
+    """How the replies of a run were had. Each gives a model other means, so none shares a rank."""
+
+    CHAT = "chat"
+    """Tecpatl's own loop: one prompt, and one reply."""
+    SAMPLES = "samples"
+    """Replies that were made elsewhere, and only scored here."""
+    AGENT = "agent"
+    """From a workspace, by anything that has a shell."""
+    MCP = "mcp"
+    TOOLS = "tools"
+    """An API model, through tool calls."""
 
 
 def now() -> str:
@@ -76,6 +91,10 @@ class RunStart(Line, frozen=True, kw_only=True, tag="run_start"):
     tools: dict[str, str]
     tecpatl_version: str
     judge_digest: JudgeDigest = None
+    mode: Annotated[str, Meta(description=f"An open set: {', '.join(Mode)}.")] = Mode.CHAT.value
+    model_called: Annotated[
+        bool, Meta(description="False where Tecpatl was only told the model's name.")
+    ] = True
 
 
 class Attempt(Line, frozen=True, kw_only=True, tag="attempt"):

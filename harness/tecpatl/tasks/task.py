@@ -13,18 +13,12 @@ from tecpatl.errors import InputError
 from tecpatl.tasks import shuttle
 from tecpatl.tasks.files import field_error, read_document, read_text
 from tecpatl.tasks.imported import TESTBENCH, Imported, read_imported
+from tecpatl.tasks.interface import Domain, Interface, read_domains
+from tecpatl.tasks.interface import Reset as Reset
 from tecpatl.tasks.native import Native
 
 FULL = "full"
 """The spec level of spec.md. Each `spec_LEVEL.md` beside it adds another."""
-
-
-@dataclass(frozen=True)
-class Reset:
-    port: str
-    active: int
-    cycles: int
-    """How many rising edges it is held for at power-up."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +49,7 @@ class Task:
     outputs: Mapping[str, int]
     clock: str | None
     reset: Reset | None
+    """Like `clock`, None where there are several. `interface` describes any task."""
     seed: int
     specs: Mapping[str, str]
     reference: str
@@ -69,6 +64,17 @@ class Task:
     """The source of each module in `given/`, by name. A design uses them, and defines none."""
     tapeout: shuttle.Tapeout | None = None
     imported: Imported | None = None
+    domains: tuple[Domain, ...] = ()
+    """Those under `clocks` in task.json. Read `interface.domains`, which counts `clock` too."""
+
+    @property
+    def interface(self) -> Interface:
+        domains = self.domains
+        if self.clock and not domains:
+            own = (self.clock, self.reset and self.reset.port)
+            ports = tuple(name for name in (*self.inputs, *self.outputs) if name not in own)
+            domains = (Domain(self.clock, self.reset, ports),)
+        return Interface(self.module, self.inputs, self.outputs, domains)
 
     @property
     def kind(self) -> Native | Imported:
@@ -120,6 +126,10 @@ def read_task(folder: Path) -> Task:
     sources |= {f"given/{name}.v": text for name, text in given.items()}
     sources |= imported.files if imported else {}
     content = json.dumps([data, specs, reference, sources], sort_keys=True)
+    domains = read_domains(path, data)
+    clock, reset = data.get("clock"), Reset(**data["reset"]) if "reset" in data else None
+    if len(domains) == 1:
+        clock, reset = domains[0].clock, domains[0].reset
     task = Task(
         name=folder.name,
         folder=folder,
@@ -128,8 +138,8 @@ def read_task(folder: Path) -> Task:
         module=data["module"],
         inputs=data["inputs"],
         outputs=data["outputs"],
-        clock=data.get("clock"),
-        reset=Reset(**data["reset"]) if "reset" in data else None,
+        clock=clock,
+        reset=reset,
         seed=data["seed"],
         specs=specs,
         reference=reference,
@@ -141,6 +151,7 @@ def read_task(folder: Path) -> Task:
         given=given,
         tapeout=shuttle.read_tapeout(data["tapeout"]) if "tapeout" in data else None,
         imported=imported,
+        domains=domains,
     )
     _check_references(task, path, data.get("formal", {}))
     return task

@@ -102,6 +102,9 @@ class Harness:
         self.random = random.Random(f"{os.environ.get('TECPATL_SEED', task['seed'])}:{test}")
         self.not_hit = dict(bench.covers)
         self._clock, self._reset = task.get("clock"), task.get("reset")
+        if "clocks" in task:
+            ((self._clock, domain),) = task["clocks"].items()
+            self._reset = domain["reset"]
         self._outputs = task["outputs"].keys()
         self._driver = Driver(dut, self._clock, task["inputs"], task["outputs"])
         self.recording = self._driver.recording

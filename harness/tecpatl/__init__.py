@@ -13,10 +13,15 @@ __all__ = [
     "HarnessError",
     "InputError",
     "Judgement",
+    "Reward",
     "Task",
     "TecpatlError",
     "judge",
+    "list_tasks",
     "load_task",
+    "prompt",
+    "reward",
+    "rewards",
 ]
 
 if TYPE_CHECKING:
@@ -25,6 +30,7 @@ if TYPE_CHECKING:
     from tecpatl.gates.result import GateResult, Judgement
     from tecpatl.tasks.suite import load_task
     from tecpatl.tasks.task import Task
+    from tecpatl.training.reward import Reward, list_tasks, prompt, reward, rewards
 
 # Imported on first use: `tecpatl --help` and every simulator start pass through this file.
 _HOMES = {
@@ -32,10 +38,15 @@ _HOMES = {
     "HarnessError": "errors",
     "InputError": "errors",
     "Judgement": "gates.result",
+    "Reward": "training.reward",
     "Task": "tasks.task",
     "TecpatlError": "errors",
     "judge": "gates.judge",
+    "list_tasks": "training.reward",
     "load_task": "tasks.suite",
+    "prompt": "training.reward",
+    "reward": "training.reward",
+    "rewards": "training.reward",
 }
 
 

@@ -1,5 +1,6 @@
 """From a model's raw reply to a verdict."""
 
+from collections.abc import Callable
 from typing import Any
 
 from tecpatl.agent.extraction import MAX_REPLY_CHARACTERS, extract
@@ -40,7 +41,13 @@ _ONLY_WHITE_SPACE = Judgement(
 
 
 def judge_reply(
-    task: Task, reply: str, *, truncated: bool = False, rejected: str | None = None, **options: Any
+    task: Task,
+    reply: str,
+    *,
+    truncated: bool = False,
+    rejected: str | None = None,
+    cached_judge: Callable[..., Judgement] | None = None,
+    **options: Any,
 ) -> tuple[str | None, Judgement]:
     """The design in a reply, if it has one, and its judgement. `options` go to `judge`.
 
@@ -57,7 +64,7 @@ def judge_reply(
         return found.verilog, _NO_PROGRESS
     if rejected and differs_only_in_white_space(rejected, found.verilog):
         return found.verilog, _ONLY_WHITE_SPACE
-    judgement = judge(task, found.verilog, **options)
+    judgement = (cached_judge or judge)(task, found.verilog, **options)
     if truncated and _lacks_a_module(judgement):
         return None, _TRUNCATED
     return found.verilog, judgement

@@ -7,9 +7,11 @@ from typing import TypeVar
 
 from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates.result import GateResult, Label, Status, Verdict
+from tecpatl.tools.deadline import OutOfTime
 from tecpatl.tools.machine import own_shortages
 
 T = TypeVar("T")
+NOT_ASKED_FOR = "not asked for"
 
 
 def choose(what: str, asked: Iterable[str] | None, known: Collection[str]) -> tuple[str, ...]:
@@ -37,7 +39,7 @@ def run_gates(
         if unready and unready.name == name:
             yield unready
         elif stop or name not in chosen:
-            yield GateResult(name, Status.SKIPPED, reason=stop or "not asked for")
+            yield GateResult(name, Status.SKIPPED, reason=stop or NOT_ASKED_FOR)
         else:
             started = time.monotonic()
             result = _guarded(check, name)
@@ -49,6 +51,8 @@ def _guarded(step: Callable[[str], T], name: str) -> T | GateResult:
     try:
         with own_shortages():
             return step(name)
+    except OutOfTime:
+        return GateResult(name, Status.UNDECIDED, Label.TIMEOUT, "The time allowed ran out.")
     except HarnessError as error:
         reason = str(error)
     except OSError as error:

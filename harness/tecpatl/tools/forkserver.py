@@ -21,6 +21,7 @@ from tempfile import TemporaryFile
 
 from tecpatl.errors import HarnessError
 from tecpatl.tools.cache import cache_dir
+from tecpatl.tools.deadline import check_deadline
 from tecpatl.tools.limits import MEBIBYTE, Completed, Limits
 from tecpatl.tools.machine import LOOK_SECONDS, Watch, has_room
 from tecpatl.tools.process import bare_environment, keep_from_forks, starting, tethered
@@ -126,6 +127,7 @@ class _Server:
         pipe = select.poll()
         pipe.register(self._replies, select.POLLIN)
         while not pipe.poll(1000 * LOOK_SECONDS):
+            check_deadline()
             watch.look()
             if self.has_ended():
                 return b""

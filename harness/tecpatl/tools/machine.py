@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from tecpatl.errors import HarnessError
+from tecpatl.tools.deadline import check_deadline
 from tecpatl.tools.limits import MEBIBYTE, OUT_OF_MEMORY, Completed, Limits, conclude
 
 SPARE_MIB = 8
@@ -50,6 +51,7 @@ class Watch:
     """One run of a tool. Raises `HarnessError` wherever the result could be the machine's doing."""
 
     def __init__(self, name: str, folder: Path, wanted: Limits) -> None:
+        check_deadline()
         self._name, self._folder, self._wanted = name, folder, wanted
         self.limits = _granted(wanted)
         """What the tool is to run under: no more than the machine allows us."""
@@ -61,6 +63,7 @@ class Watch:
         note_room(self._folder)
 
     def conclude(self, status: int, cpu_seconds: float, log: str) -> Completed:
+        check_deadline()
         require_room(self._folder)
         _try_writing(self._folder)
         completed = conclude(status, cpu_seconds, self._folder / log, self.limits)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 from weakref import WeakSet
 
+from tecpatl.tools.deadline import seconds_left
 from tecpatl.tools.limits import Completed, Limits
 from tecpatl.tools.machine import LOOK_SECONDS, Watch, own_shortages
 from tecpatl.tools.scratch import scratch_folder as scratch_folder
@@ -107,9 +108,10 @@ def run(
     watch = Watch(Path(argv[0]).name, folder, limits or Limits())
     environment = {**bare_environment(folder), **(env or {})}
     ended = threading.Event()
+    allowed = min(watch.limits.stall_seconds, seconds_left())
+    deadline = time.monotonic() + allowed
 
     def supervise() -> None:
-        deadline = time.monotonic() + watch.limits.stall_seconds
         while not ended.wait(LOOK_SECONDS):
             watch.look()
             if time.monotonic() > deadline:

@@ -23,6 +23,7 @@ from tecpatl.gates.formal.machine import LIVE, WRONG, Bytes, Machine, Run
 from tecpatl.gates.formal.stimulus import Stimulus
 from tecpatl.gates.job import Job
 from tecpatl.gates.sim import simulate_reference
+from tecpatl.tools.deadline import check_deadline
 
 WORK = 4_000_000_000
 """For each unit of effort. One gate in one cycle of all the lanes is 1, and about a nanosecond."""
@@ -68,6 +69,7 @@ class Search:
         """Runs that end with a wrong output, until `effort` has been spent since the start."""
         self._work_allowed = int(effort * WORK)
         while (before := self._work) < self._work_allowed:
+            check_deadline()
             shares = {self._explore: _EXPLORING}
             if self._batches >= 2 * SELDOM and self._landmarks:
                 shares[self._endure] = _COUNTING if self._counting else _ENDURING

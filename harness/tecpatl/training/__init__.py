@@ -1,0 +1,1 @@
+"""Prompts and rewards, for those who train models."""

@@ -1,0 +1,46 @@
+"""How much credit a judgement earns. docs/training.md explains the scale."""
+
+from tecpatl.gates.result import GateResult, Judgement, Status, Verdict
+from tecpatl.gates.runner import NOT_ASKED_FOR
+from tecpatl.tasks.task import Task
+from tecpatl.training.wiring import cycles_to_earn
+
+HAS_CODE = 0.05
+PASSED = {"lint": 0.1, "sim": 0.4, "synth": 0.5, "netlist": 0.6, "formal": 0.7}
+"""For a design that got no further than this gate."""
+FULL_CREDIT = 1.0
+
+
+def credit(task: Task, judgement: Judgement) -> float:
+    """Only a gate that was passed earns anything, so to stop one from answering gains nothing."""
+    if judgement.verdict == Verdict.NO_CODE:
+        return 0.0
+    is_spared = any(gate.reason == NOT_ASKED_FOR for gate in judgement.gates)
+    if judgement.verdict == Verdict.PASS and not is_spared:
+        return FULL_CREDIT
+    passed = [gate.name for gate in judgement.gates if _is_passed(gate)]
+    if "lint" not in passed:
+        return HAS_CODE
+    if "sim" not in passed:
+        share = _share_of_tests(task, judgement.gate("sim"))
+        return round(PASSED["lint"] + share * (PASSED["sim"] - PASSED["lint"]), 6)
+    return max(PASSED.get(name, 0.0) for name in passed)
+
+
+def _is_passed(gate: GateResult) -> bool:
+    """A proof that stays open rejects nothing."""
+    return gate.status != Status.SKIPPED and gate.label is None
+
+
+def _share_of_tests(task: Task, sim: GateResult) -> float:
+    """The mean, over the tests, of how far each got among the cycles that earn credit."""
+    if sim.status != Status.FAIL or not (earning := cycles_to_earn(task)):
+        return 0.0
+    share = 0.0
+    for test in sim.tests:
+        if cycles := earning.get(test.name):
+            if test.passed:
+                share += 1
+            elif test.table and test.table.mismatches:
+                share += len(range(cycles.start, test.table.mismatches[0].cycle)) / len(cycles)
+    return share / len(earning)

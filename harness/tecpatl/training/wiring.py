@@ -1,0 +1,50 @@
+"""How far a design with no logic could get in each test. Up to there, a test earns nothing.
+
+Such a design ties each bit of its outputs to a constant, the clock or a bit of an input: directly
+or through one register, inverted or not. These are the first things that a policy finds, and they
+are right for as long as a test is idle.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from tecpatl.gates.sim import simulate_reference
+from tecpatl.tasks.task import Task
+from tecpatl.testbench.table import Row
+from tecpatl.tools.limits import Limits
+from tecpatl.training.memo import Memo
+
+_earning: Memo[Mapping[str, range]] = Memo(4096)
+
+
+def cycles_to_earn(task: Task) -> Mapping[str, range]:
+    """By test: its cycles from the one that every such design has failed by, if there is one."""
+
+    def work_out() -> Mapping[str, range]:
+        recording = simulate_reference(task, Limits()).recording
+        ranges = {test: _beyond_wiring(rows) for test, rows in recording.items() if rows}
+        return {test: cycles for test, cycles in ranges.items() if cycles}
+
+    return _earning.get((task.content_hash, task.seed), work_out)
+
+
+def _beyond_wiring(rows: Sequence[Row]) -> range:
+    """A signal is an integer here. Bits 0 and 1 are its values before and after the first edge."""
+    inputs = ["".join(row.inputs.values()) for row in rows]
+    direct = _columns([word for word in inputs for _ in ("before", "after")])
+    clock = int("10" * len(rows), 2)
+    wires = {0, clock, *direct, *(wire << 1 for wire in direct)}
+    wires |= {~wire for wire in wires}
+
+    samples = [sample for row in rows for sample in (row.before, row.after)]
+    never = 1 << len(samples)
+    first_wrong = never
+    for name, width in {n: len(bits) for sample in samples for n, bits in sample.items()}.items():
+        (checked,) = _columns(["01"[name in sample] for sample in samples])
+        for wanted in _columns([sample.get(name, "0" * width) for sample in samples]):
+            wrong = ((wire ^ wanted) & checked | never for wire in wires)
+            first_wrong = min(first_wrong, max(bits & -bits for bits in wrong))
+    return range((first_wrong.bit_length() - 1) // 2 + 1, len(rows) + 1)
+
+
+def _columns(words: Sequence[str]) -> list[int]:
+    return [int("".join(column), 2) for column in zip(*reversed(words), strict=True)]

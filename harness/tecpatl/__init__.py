@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 __all__ = [
+    "Design",
     "GateResult",
     "HarnessError",
     "InputError",
@@ -28,12 +29,14 @@ if TYPE_CHECKING:
     from tecpatl.errors import HarnessError, InputError, TecpatlError
     from tecpatl.gates.judge import judge
     from tecpatl.gates.result import GateResult, Judgement
+    from tecpatl.tasks.design import Design
     from tecpatl.tasks.suite import load_task
     from tecpatl.tasks.task import Task
     from tecpatl.training.reward import Reward, list_tasks, prompt, reward, rewards
 
 # Imported on first use: `tecpatl --help` and every simulator start pass through this file.
 _HOMES = {
+    "Design": "tasks.design",
     "GateResult": "gates.result",
     "HarnessError": "errors",
     "InputError": "errors",

@@ -5,7 +5,7 @@ A right design must never be turned away unjudged, so white space that can carry
 
 import re
 
-from tecpatl.gates.slang.size import MAX_SOURCE_BYTES
+from tecpatl.tasks.design import MAX_SOURCE_BYTES
 
 _TOKEN = re.compile(
     r"""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from tecpatl.gates.advice import advice
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 from tecpatl.gates.rules import PARSERS_COMPLAINT
+from tecpatl.tasks.design import UNNAMED, Design
 from tecpatl.tasks.task import Task
 from tecpatl.templating import render
 
@@ -23,11 +24,11 @@ def feedback(
 ) -> str:
     """The evidence against a design, then the warnings that may explain it, then advice."""
     findings = [finding for gate in gates for finding in gate.findings]
-    # A small model copies a wrong port that it is shown, so those lines are not quoted.
-    errors = [diagnostic(f, "" if f.kind == "interface" else source) for f in _errors(findings)]
+    design = Design.of(source)
+    errors = [_located(finding, design) for finding in _errors(findings)]
     # The deciding gate's own warnings are the likeliest cause.
     findings.sort(key=lambda f: deciding is None or f not in deciding.findings)
-    warnings = [diagnostic(f, source) for f in findings if f.severity != "error"]
+    warnings = [_located(f, design) for f in findings if f.severity != "error"]
     failures = [test for test in deciding.tests if not test.passed] if deciding else []
     if deciding and deciding.label == Label.TIMEOUT:
         failures = failures[:1]
@@ -57,11 +58,18 @@ def _errors(findings: Sequence[Finding]) -> list[Finding]:
     for finding in findings:
         if finding.severity == "error":
             is_parsers = finding.kind == "syntax" and re.match(PARSERS_COMPLAINT, finding.message)
-            kept.setdefault(finding.line if is_parsers else finding, finding)
+            kept.setdefault((finding.file, finding.line) if is_parsers else finding, finding)
     return [*kept.values()]
 
 
-def diagnostic(finding: Finding, source: str, file: str = "design.v") -> str:
+def _located(finding: Finding, design: Design) -> str:
+    # A small model copies a wrong port that it is shown, so those lines are not quoted.
+    is_quoted = (finding.kind, finding.severity) != ("interface", "error")
+    file = finding.file or ("design" if design.has_names else UNNAMED)
+    return diagnostic(finding, design.source_of(finding.file) if is_quoted else "", file)
+
+
+def diagnostic(finding: Finding, source: str, file: str = UNNAMED) -> str:
     """As a compiler would print it, with the line and a caret."""
     place = "".join(f":{number}" for number in (finding.line, finding.column) if number)
     head = f"{file}{place}: {finding.severity}: {finding.message} [{finding.kind}]"

@@ -1,7 +1,6 @@
 """The one judge: the loop, the command line and every pytest case call `judge()`."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,8 +8,10 @@ from tecpatl.gates.feedback import feedback
 from tecpatl.gates.job import Built, Job
 from tecpatl.gates.keep import prepare_folder
 from tecpatl.gates.kinds import GATES_BY_KIND, why_skipped
-from tecpatl.gates.result import Finding, GateResult, Judgement, Status
+from tecpatl.gates.placing import placed
+from tecpatl.gates.result import GateResult, Judgement, Status
 from tecpatl.gates.runner import choose, run_gates, verdict_of
+from tecpatl.tasks.design import Design
 from tecpatl.tasks.native import Native
 from tecpatl.tasks.task import FULL, Task
 from tecpatl.tools.eda import toolchain
@@ -21,7 +22,7 @@ GATES = tuple(GATES_BY_KIND[Native])
 
 def judge(
     task: Task,
-    source: str,
+    source: str | Design | Mapping[str, str],
     *,
     gates: Iterable[str] | None = None,
     spec_level: str = FULL,
@@ -30,8 +31,9 @@ def judge(
     on_gate: Callable[[GateResult], None] | None = None,
     builds: Iterable[Built] = (),
 ) -> Judgement:
-    """Run a design's source text through the gates, in order, up to the first that rejects it.
+    """Run a design through the gates, in order, up to the first that rejects it.
 
+    `source` is its text, or a `Design`, or the text of each of its files by name.
     `gates` chooses some of them; `lint` always runs, because it is what makes the others safe.
     `keep` is a folder for waveforms and rerun scripts. `on_gate` hears each result as it comes.
     `builds` are finished GDS builds, oldest first, for the `tapeout` gate to consult.
@@ -42,8 +44,7 @@ def judge(
     chosen = {"lint", *choose("gate", gates, listed)}
     if task.tapeout is None:
         chosen.add("tapeout")  # it says that it does not apply, so the pass is none the weaker
-    source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
-    source = source.encode(errors="replace").decode()  # JSON can carry half a surrogate pair
+    source = Design.of(source).text
     if keep:
         prepare_folder(keep)
     job = Job(task, source, spec_level, limits or Limits(), keep and keep.resolve(), tuple(builds))
@@ -56,8 +57,7 @@ def judge(
 
     results: list[GateResult] = []
     for result in run_gates(listed, chosen, check, lambda name: listed[name].prepare(task)):
-        findings = tuple(_in_design(finding, job) for finding in result.findings)
-        results.append(replace(_mark_testbench_hole(result, results), findings=findings))
+        results.append(placed(_mark_testbench_hole(result, results), job.linked))
         if on_gate:
             on_gate(results[-1])
 
@@ -74,10 +74,3 @@ def _mark_testbench_hole(result: GateResult, earlier: Iterable[GateResult]) -> G
     # A testbench cannot choose the power-up state, so that is no hole in it.
     hole = result.proof.power_up is None
     return replace(result, proof=replace(result.proof, testbench_hole=hole))
-
-
-def _in_design(finding: Finding, job: Job) -> Finding:
-    """A line past the design's end is in a given module, which its reader numbers otherwise."""
-    if finding.line and finding.line > job.source.count("\n") + 1:
-        return replace(finding, line=None, column=None)
-    return finding

@@ -1,11 +1,15 @@
 """The lint gate: is it a legal design with the right ports, and safe to run?"""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from tecpatl.gates.job import Job
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 from tecpatl.gates.slang.client import Parsed, Parser, parse
+from tecpatl.gates.slang.size import too_large
+from tecpatl.tasks.design import MAX_FILES, Design
+from tecpatl.tasks.linking import code_of, name_faults, packages_in
 from tecpatl.tasks.task import Task
 
 SYNTH_KINDS = ("implicit_declaration", "width_mismatch")
@@ -20,8 +24,9 @@ _PRECEDENCE = (Label.FORBIDDEN_CONSTRUCT, Label.SYNTAX_ERROR, Label.INTERFACE_MI
 
 
 def check(job: Job, parser: Parser = parse) -> GateResult:
-    parsed = _parse(job, parser)
-    findings = [finding for finding in parsed.findings if finding.kind not in SYNTH_KINDS]
+    parsed = Parsed(faults) if (faults := (*_file_faults(job),)) else _parse(job, parser)
+    findings = [_explained(f, job) for f in parsed.findings if f.kind not in SYNTH_KINDS]
+    findings = _defined_twice(job, findings) or findings
     findings += _interface(job.task, parsed)
     waived = job.task.kind.waived
     findings = [replace(f, severity="warning") if f.kind in waived else f for f in findings]
@@ -35,9 +40,52 @@ def label_of(findings: Iterable[Finding]) -> Label | None:
     return min(labels, key=_PRECEDENCE.index, default=None)
 
 
+def _file_faults(job: Job) -> Iterator[Finding]:
+    design = Design.of(job.source)
+    if len(design.files) > MAX_FILES:
+        yield too_large(f"it has more than {MAX_FILES} files")
+        return
+    yield from (Finding("file_name", fault) for fault in name_faults(design))
+    given = {name for file in job.task.packages for name in packages_in(file.text)}
+    for name, line in packages_in(job.linked.text).items() if given else ():
+        if name in given and job.linked.places and job.linked.place(line):
+            problem = "is given, and may not be defined again: remove it, and keep its import"
+            yield Finding("given_redefined", f"package {name} {problem}", line=line)
+
+
+def _explained(finding: Finding, job: Job) -> Finding:
+    why = job.linked.not_included.get(finding.line or 0) if finding.kind == "include" else None
+    return replace(finding, message=why or finding.message)
+
+
+def _defined_twice(job: Job, findings: Iterable[Finding]) -> list[Finding]:
+    """In several files, say where both are. The other errors may be those of the wrong one."""
+    twice = []
+    for finding in findings if Design.of(job.source).has_names else ():
+        if name := re.fullmatch(r"duplicate definition of '(\w+)'", finding.message):
+            head = re.compile(rf"\b(?:module|package|interface)\s+{name[1]}\b")
+            code = enumerate(code_of(job.linked.text).split("\n"), 1)
+            where = job.linked.describe([number for number, line in code if head.search(line)])
+            twice.append(replace(finding, message=f"{finding.message} ({where}): keep one"))
+    return twice
+
+
+def _first_broken_file(job: Job, parser: Parser) -> Parsed | None:
+    """So that a missing `endmodule` or `endif is not blamed on the files after it."""
+    lines = job.linked.text.split("\n")
+    for end in job.linked.ends[:-1]:
+        # With no top module, it is parsed and not elaborated.
+        parsed = parser("\n".join(lines[:end]), "", job.limits)
+        if any(finding.kind == "syntax" for finding in parsed.findings):
+            return Parsed(parsed.findings)
+    return None
+
+
 def _parse(job: Job, parser: Parser) -> Parsed:
     """Alone first, so that a missing `endmodule` is not blamed on a given module after it."""
-    alone = parser(job.source, job.task.module, job.limits)
+    alone = parser(job.linked.text, job.task.module, job.limits)
+    if alone.ports is None and any(finding.kind == "syntax" for finding in alone.findings):
+        return _first_broken_file(job, parser) or alone
     if not job.task.given or alone.ports is None:
         return alone
     if not job.task.kind.must_use_given:

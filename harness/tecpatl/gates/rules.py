@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tecpatl.gates.result import Finding
+from tecpatl.tasks.design import Design
 from tecpatl.testbench.table import Mismatch
 
 
@@ -168,7 +169,7 @@ _RULES = (
     ),
     _Rule(
         r"^unknown ((?:module|interface|package) '\w+')",
-        r"There is no library, so the \1 must be defined in this same file. "
+        r"There is no library, so the \1 must be defined in {home}. "
         "Define it there, or do without it.",
     ),
     _Rule(
@@ -190,7 +191,7 @@ _ACTS_AT_ONCE = (
 
 
 def rules_behind(findings: Sequence[Finding], source: str) -> list[str]:
-    lines = source.split("\n")
+    design = Design.of(source)
     # A missing port is undeclared too, but it belongs in the header.
     wrong_ports = [f"'{finding.signal}'" for finding in findings if finding.kind == "interface"]
     found: dict[str, None] = {}
@@ -198,12 +199,14 @@ def rules_behind(findings: Sequence[Finding], source: str) -> list[str]:
     for finding in findings:
         if "undeclared" in finding.message and any(port in finding.message for port in wrong_ports):
             continue
+        lines = design.source_of(finding.file).split("\n")
         line = "".join(lines[finding.line - 1 : finding.line]) if finding.line else ""
         code, caret = line.partition("//")[0], (finding.column or 1) - 1
         for rule in _RULES:
             match = re.search(rule.message, finding.message)
             if match and rule.fits(code, caret) and (is_first or not rule.if_first):
-                found[match.expand(rule.words)] = None
+                home = "one of the design's files" if design.has_names else "this same file"
+                found[match.expand(rule.words).replace("{home}", home)] = None
                 break
         is_first &= finding.severity != "error"
     return [*found]

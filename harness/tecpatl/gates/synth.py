@@ -117,14 +117,14 @@ def _result(
 
 
 def _conflicts(job: Job, circuit: Circuit) -> list[Finding]:
-    findings, source = [], job.source.split("\n")
+    findings, source = [], job.linked.text.split("\n")
     for bit in circuit.conflicts():
         name, declared = _named(circuit, [bit])
         lines = sorted({line for line in _driving_lines(circuit, bit) if line})
         # A line past the design's end is in a given module. The one to name is its instance's.
         if len(lines) < 2 or lines[-1] > len(source):
             lines = _source_lines(job, name)
-        where = f" (lines {', '.join(map(str, lines))})" if len(lines) > 1 else ""
+        where = f" ({job.linked.describe(lines)})" if len(lines) > 1 else ""
         message = (
             f"{name} is an input, but the design drives it too"
             if bit in circuit.port_bits("input")

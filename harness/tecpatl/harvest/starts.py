@@ -7,6 +7,7 @@ from tecpatl.dataset.run import Run
 from tecpatl.errors import HarnessError
 from tecpatl.gates.judge import judge
 from tecpatl.gates.result import Verdict
+from tecpatl.tasks.design import Design
 from tecpatl.tasks.manifest import load_manifest, manifest_path
 from tecpatl.tasks.task import Task
 
@@ -30,6 +31,8 @@ def wrong_designs(task: Task) -> dict[str, str]:
 
 def without_comments(verilog: str) -> str:
     """A line that held only a comment goes with it."""
+    if (design := Design.of(verilog)).has_names:
+        return Design.of((name or "", without_comments(text)) for name, text in design.files).text
     marked = _COMMENT.sub(lambda found: found[1] or "\0", verilog)
     kept = [line for line in marked.split("\n") if "\0" not in line or line.strip("\0 \t")]
     return "\n".join(line.replace("\0", " ").rstrip() for line in kept)

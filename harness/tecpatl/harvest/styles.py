@@ -23,7 +23,7 @@ def _raw(judgement: Judgement, kept: Path) -> str:
     """The simulator's log where a test failed. Otherwise the bare diagnostics, all of them."""
     gate = deciding_gate(judgement)
     lines = [
-        f"design.v{f':{f.line}' if f.line else ''}: {f.severity}: {f.message}"
+        f"{f.file or 'design.v'}{f':{f.line}' if f.line else ''}: {f.severity}: {f.message}"
         for f in gate.findings
     ]
     if gate.tests and (log := kept / gate.name / "sim.log").exists():

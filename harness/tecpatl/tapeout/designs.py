@@ -1,6 +1,5 @@
 """Choose the design to build. Whatever its history, today's gates judge it first."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from tecpatl.errors import HarnessError, InputError, TecpatlError
 from tecpatl.gates.judge import judge
 from tecpatl.gates.result import Verdict
 from tecpatl.gates.tapeout.build import sources_sha256
-from tecpatl.tasks.files import read_text
+from tecpatl.tasks import design as files
 from tecpatl.tasks.task import Task
 
 
@@ -27,7 +26,7 @@ def the_reference(task: Task) -> Design:
 
 
 def from_file(task: Task, path: Path) -> Design:
-    source = read_text(path)
+    source = files.Design.read(path).text
     return _judged(task, _design(task, source, "reference" if source == task.reference else "file"))
 
 
@@ -88,12 +87,12 @@ def _rank(task: Task, run: Run, attempt: Attempt) -> tuple[bool, bool, bool, boo
 
 
 def _design(task: Task, source: str, origin: str, **run: Any) -> Design:
-    source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))  # as the judge reads it
+    source = files.Design.of(source).text  # as the judge reads it
     return Design(
         task=task.name,
         task_hash=task.content_hash,
         origin=origin,
-        sources_sha256=sources_sha256([source, *task.given.values()]),
+        sources_sha256=sources_sha256([task.link(source).text, *task.given.values()]),
         verilog=source,
         **run,
     )

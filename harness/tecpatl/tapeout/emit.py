@@ -50,7 +50,9 @@ def emit(
     tapeout = shuttle_metadata(task)
     if not author.strip():
         raise InputError("Tiny Tapeout refuses a project with no author. Give one with --author.")
-    sources = {DESIGN_FILE: design.verilog} | {f"{n}.v": text for n, text in task.given.items()}
+    # Several files go out joined, as they were judged. The flow has its own rules for includes.
+    sources = {DESIGN_FILE: task.link(design.verilog).text}
+    sources |= {f"{n}.v": text for n, text in task.given.items()}
     manifest = Manifest(
         schema_version=1,
         design=design,

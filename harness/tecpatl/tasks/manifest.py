@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tecpatl.errors import InputError
-from tecpatl.tasks.files import field_error, read_document, read_text
+from tecpatl.tasks.design import Design
+from tecpatl.tasks.files import field_error, read_document
 from tecpatl.tasks.task import FULL, Task
 
 
@@ -92,9 +93,9 @@ def _check_expectation(task: Task, entry: Mapping[str, Any], fault: Fault) -> No
 def _source(task: Task, folder: Path, entry: Mapping[str, Any], fault: Fault) -> str:
     if "file" not in entry and "edits" not in entry:
         raise fault("edits", "give edits of the reference, or a file")
-    if "file" in entry and not (folder / entry["file"]).is_file():
+    if "file" in entry and not (folder / entry["file"]).exists():
         raise fault("file", f"there is no {entry['file']} beside the manifest")
-    source = read_text(folder / entry["file"]) if "file" in entry else task.reference
+    source = Design.read(folder / entry["file"]).text if "file" in entry else task.reference
     for index, edit in enumerate(entry.get("edits", ())):
         if (count := source.count(edit["find"])) != 1:
             problem = f"{edit['find']!r} must occur once in the design, and occurs {count} times"

@@ -16,7 +16,7 @@ def bundled_tasks() -> Path:
 
 def folders_in(root: Path) -> list[Path]:
     """The task folders under `root`. One that has lost its task.json still counts, as broken."""
-    marks = [*root.glob("*/task.json"), *root.glob("*/reference.v")]
+    marks = [*root.glob("*/task.json"), *root.glob("*/reference.v"), *root.glob("*/reference/")]
     return sorted({mark.parent for mark in marks})
 
 

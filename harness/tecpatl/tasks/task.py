@@ -11,10 +11,12 @@ from typing import Any
 
 from tecpatl.errors import InputError
 from tecpatl.tasks import shuttle
+from tecpatl.tasks.design import Design, File
 from tecpatl.tasks.files import field_error, read_document, read_text
 from tecpatl.tasks.imported import TESTBENCH, Imported, read_imported
 from tecpatl.tasks.interface import Domain, Interface, read_domains
 from tecpatl.tasks.interface import Reset as Reset
+from tecpatl.tasks.linking import Linked, code_of, link, packages_in
 from tecpatl.tasks.native import Native
 
 FULL = "full"
@@ -53,7 +55,7 @@ class Task:
     seed: int
     specs: Mapping[str, str]
     reference: str
-    """Empty where an imported suite withholds it."""
+    """The `text` of its `Design`. Empty where an imported suite withholds it."""
     testbench: Path
     tests: tuple[str, ...]
     ambiguity: Mapping[str, tuple[str, ...]]
@@ -64,6 +66,8 @@ class Task:
     """The source of each module in `given/`, by name. A design uses them, and defines none."""
     tapeout: shuttle.Tapeout | None = None
     imported: Imported | None = None
+    packages: tuple[File, ...] = ()
+    """The files in `given/` that define packages. A design may import them, and defines none."""
     domains: tuple[Domain, ...] = ()
     """Those under `clocks` in task.json. Read `interface.domains`, which counts `clock` too."""
 
@@ -105,9 +109,13 @@ class Task:
             )
         return self.specs[level]
 
+    def link(self, source: str) -> Linked:
+        """A design's files as one text, after the given packages."""
+        return link(source, self.packages)
+
     def with_given(self, source: str) -> str:
-        """All that the tools read. The design comes first, so that its lines keep their numbers."""
-        return "\n\n".join([source, *self.given.values()])
+        """All that the tools read. Given modules come last, so `link` tells where a line is."""
+        return "\n\n".join([self.link(source).text, *self.given.values()])
 
 
 def read_task(folder: Path) -> Task:
@@ -120,10 +128,11 @@ def read_task(folder: Path) -> Task:
     imported = read_imported(folder, data) if "suite" in data else None
     testbench = folder / (TESTBENCH if imported else f"test_{folder.name}.py")
     withheld = imported and not imported.has_reference
-    reference = "" if withheld else read_text(folder / "reference.v")
+    reference = "" if withheld else _reference(folder)
     sources = {f.name: read_text(f) for f in sorted(folder.glob("[!.]*.py"))}
-    given = {f.stem: read_text(f) for f in sorted(folder.glob("given/[!.]*.v"))}
+    given, packages = _given(folder)
     sources |= {f"given/{name}.v": text for name, text in given.items()}
+    sources |= {f"given/{name}": text for name, text in packages}
     sources |= imported.files if imported else {}
     content = json.dumps([data, specs, reference, sources], sort_keys=True)
     domains = read_domains(path, data)
@@ -151,10 +160,32 @@ def read_task(folder: Path) -> Task:
         given=given,
         tapeout=shuttle.read_tapeout(data["tapeout"]) if "tapeout" in data else None,
         imported=imported,
+        packages=packages,
         domains=domains,
     )
     _check_references(task, path, data.get("formal", {}))
     return task
+
+
+def _reference(folder: Path) -> str:
+    one, several = folder / "reference.v", folder / "reference"
+    if one.exists() and several.is_dir():
+        raise InputError(f"{folder} has both reference.v and reference/. Keep one.")
+    return Design.read(several).text if several.is_dir() else read_text(one)
+
+
+def _given(folder: Path) -> tuple[dict[str, str], tuple[File, ...]]:
+    """The modules by name, and the files of packages."""
+    modules, packages = {}, []
+    for path in sorted([*folder.glob("given/[!.]*.v"), *folder.glob("given/[!.]*.sv")]):
+        text = read_text(path)
+        if re.search(rf"\bmodule\s+{re.escape(path.stem)}\b", code_of(text)):
+            modules[path.stem] = text
+        elif path.stem in packages_in(text):
+            packages.append(File(path.name, text))
+        else:
+            raise InputError(f"{path} must define the module {path.stem}, or that package.")
+    return modules, tuple(packages)
 
 
 def _specs(folder: Path) -> dict[str, str]:
@@ -215,9 +246,6 @@ def _check_references(task: Task, path: Path, formal: Mapping[str, Any]) -> None
         require("clock", task.clock, bits, "a one-bit input")
         bits.remove(task.clock)
         require("reset.port", task.reset.port, bits, "another one-bit input")
-    for name, text in task.given.items():
-        if not re.search(rf"\bmodule\s+{re.escape(name)}\b", text):
-            raise InputError(f"{task.folder}/given/{name}.v must define the module {name}.")
     if task.tapeout:
         require("tapeout.tiles", task.tapeout.tiles, list(shuttle.CORE_AREAS), "a tile size")
         if not task.module.startswith(shuttle.PREFIX):

@@ -6,7 +6,7 @@ from scripts_of_replies import RIGHT
 
 from tecpatl.agent.reply import judge_reply
 from tecpatl.agent.spacing import differs_only_in_white_space
-from tecpatl.gates.slang.size import MAX_SOURCE_BYTES
+from tecpatl.tasks.design import MAX_SOURCE_BYTES
 from tecpatl.tasks.suite import load_task
 
 

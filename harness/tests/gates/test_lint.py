@@ -238,7 +238,7 @@ def test_the_top_module_must_have_the_tasks_name(source, has):
 
 DOUBLING = "`define A0 en ^\n" + "".join(f"`define A{n + 1} `A{n} `A{n}\n" for n in range(17))
 TOO_LARGE = {
-    "long_file": counter() + "// padding\n" * 12_000,
+    "long_file": counter() + "// padding\n" * 48_000,
     "macro_bomb": beside(DOUBLING + "wire w = `A17 en;"),
     "many_tokens": beside(DOUBLING.replace("en ^", ";") + "`A17"),
     "huge_memory": beside("reg [7:0] ram [0:(1<<28)-1];"),

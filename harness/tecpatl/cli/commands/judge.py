@@ -10,7 +10,9 @@ from tecpatl.cli.trace_options import traces_folder_option
 
 @click.command()
 @click.argument("task")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
 @click.option("--gates", metavar="A,B", help="Run only these gates. lint always runs.")
 @click.option("--spec-level", default="full", show_default=True, help="The spec it was given.")
 @click.option(
@@ -31,7 +33,7 @@ from tecpatl.cli.trace_options import traces_folder_option
 @json_option
 def command(
     task: str,
-    file: Path,
+    files: tuple[Path, ...],
     gates: str | None,
     spec_level: str,
     effort: int,
@@ -41,13 +43,17 @@ def command(
     tasks_folder: Path | None,
     as_json: bool,
 ) -> None:
-    """Run the design in FILE through the gates of TASK."""
+    """Run a design through the gates of TASK: one FILE, several in any order, or a folder."""
     from tecpatl.gates.judge import judge
+    from tecpatl.tasks.design import Design
     from tecpatl.tasks.files import read_text
     from tecpatl.tasks.suite import load_task
     from tecpatl.tools.limits import Limits
 
-    loaded, text = load_task(task, tasks_folder), read_text(file)
+    if reply and len(files) > 1:
+        raise click.UsageError("With --reply, give one FILE: the reply.")
+    loaded = load_task(task, tasks_folder)
+    text = read_text(files[0]) if reply else Design.read(*files).text
     options: dict[str, Any] = {
         "gates": None if gates is None else [name.strip() for name in gates.split(",")],
         "spec_level": spec_level,

@@ -10,7 +10,8 @@ from typing import Any
 from tecpatl.errors import HarnessError
 from tecpatl.gates.result import Finding
 from tecpatl.gates.slang.lowered import Construct, Lowering
-from tecpatl.gates.slang.size import MAX_SOURCE_BYTES, PARSE_SECONDS, too_large
+from tecpatl.gates.slang.size import PARSE_SECONDS, too_large
+from tecpatl.tasks.design import MAX_SOURCE_BYTES
 from tecpatl.tools.forkserver import Program, python_environment
 from tecpatl.tools.limits import Limits
 from tecpatl.tools.process import scratch_folder

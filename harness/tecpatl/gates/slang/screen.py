@@ -147,7 +147,7 @@ def tokens_of(node: Any) -> list[Any]:
 def _directive(node: Any, found: Findings) -> None:
     at = node.directive.location
     if node.kind == SyntaxKind.IncludeDirective:
-        found.add("include", "`include is not allowed: put the whole design in one file", at)
+        found.add("include", "an `include must stand by itself, outside any macro", at)
     elif node.kind in _CONDITIONALS:
         for token in tokens_of(node.expr):
             if TOOL_MACROS.fullmatch(token.valueText):

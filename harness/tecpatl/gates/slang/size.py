@@ -2,7 +2,6 @@
 
 from tecpatl.gates.result import Finding
 
-MAX_SOURCE_BYTES = 128 * 1024
 MAX_TOKENS = 100_000
 MAX_OPERATOR_CHAIN = 2_000
 MAX_GENERATE_STEPS = 16_384

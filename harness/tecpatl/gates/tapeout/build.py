@@ -23,7 +23,7 @@ def clock_period_ns(clock_hz: int) -> float:
 
 def check(task: Task, source: str, builds: Sequence[Built]) -> GateResult:
     """The answer of the newest build that has one. `builds` are oldest first."""
-    wanted = sources_sha256([source, *task.given.values()])
+    wanted = sources_sha256([task.link(source).text, *task.given.values()])
     same = [build for build in builds if build.sources_sha256 == wanted]
     build = next((build for build in reversed(same) if _answers(build, task)), None)
     if build is None:

@@ -65,7 +65,7 @@ def _fairly(tier: Callable[[Job, Tapeout], GateResult], job: Job, tapeout: Tapeo
 
 def _contract(job: Job, tapeout: Tapeout) -> GateResult:
     given = [Source(f"given-{name}.v", text) for name, text in job.task.given.items()]
-    sources = (Source(DESIGN_FILE, job.source), *given)
+    sources = (Source(DESIGN_FILE, job.linked.text), *given)
     checked = contract.check(Submission(job.task.module, tapeout.tiles, sources), None, job.limits)
     result = checked.result
     if result.label is None:

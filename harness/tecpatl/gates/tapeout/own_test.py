@@ -150,7 +150,7 @@ def _misreadings(job: Job) -> Iterator[Finding]:
     is_lowered = isinstance(design, Elaborated) and design.lowered is not None
     if is_lowered or parse(job.unit, job.task.module, job.limits).misread:
         yield Finding("own_test", _MISREAD)
-    for number, line in enumerate(job.source.split("\n"), 1):
+    for number, line in enumerate(job.linked.text.split("\n"), 1):
         if _OBEYED.search(line):
             yield Finding("own_test", _OBEYED_CAUSE, line=number, file=DESIGN_FILE)
 

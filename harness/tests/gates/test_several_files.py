@@ -1,0 +1,115 @@
+"""Designs of several files, through the real tools."""
+
+import pytest
+
+from tecpatl import Design, judge, load_task
+
+TASK = load_task("counter_4bit")
+FILES = {
+    "rtl/counter_4bit.sv": """\
+`include "width.svh"
+module counter_4bit (input logic clk, rst, en, output logic [`WIDTH-1:0] count);
+  import z_types::*;
+  count_t next;
+  step up (.now(count), .next);
+  always_ff @(posedge clk)
+    if (rst) count <= '0;
+    else if (en) count <= next;
+endmodule
+""",
+    "rtl/step.sv": """\
+`default_nettype none
+module step (input wire z_types::count_t now, output z_types::count_t next);
+  `include "body.svh"
+endmodule
+""",
+    "include/body.svh": "// One more.\nassign next = now + 1'b1;\n",
+    "include/width.svh": "`ifndef WIDTH_SVH\n`define WIDTH_SVH\n`define WIDTH 4\n`endif\n",
+    "z_types.sv": """\
+`include "width.svh"
+package z_types;
+  typedef logic [`WIDTH-1:0] count_t;
+endpackage
+""",
+}
+
+
+def edited(name, old, new):
+    assert FILES[name].count(old) == 1
+    return FILES | {name: FILES[name].replace(old, new)}
+
+
+def first_error(judgement):
+    return next(f for gate in judgement.gates for f in gate.findings if f.severity == "error")
+
+
+def test_packages_and_includes_pass_every_gate():
+    judgement = judge(TASK, FILES)
+    assert judgement.verdict == "PASS", judgement.feedback
+    assert judgement.gate("formal").proof.outcome == "proven"
+    assert not judgement.gate("sim").lowered  # Icarus took it, so the package came first
+
+
+def test_a_bug_in_an_included_file_is_found():
+    judgement = judge(TASK, Design.of(edited("include/body.svh", "+", "-")).text)
+    assert (judgement.verdict, judgement.label) == ("SIM_FAIL", "logic_bug")
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "line", "kind", "words"),
+    [
+        ("include/body.svh", "now", "then", 2, "syntax", "undeclared identifier 'then'"),
+        ("include/body.svh", "assign", "assign #1", 2, "delay", "a delay"),
+        ("rtl/counter_4bit.sv", "endmodule\n", "", 8, "syntax", "expected 'endmodule'"),
+        ("rtl/step.sv", "body.svh", "legs.svh", 3, "include", "no such file"),
+        ("rtl/step.sv", "body.svh", "../include/body.svh", 3, "include", "cannot reach outside"),
+        ("rtl/step.sv", "body.svh", "/include/body.svh", 3, "include", "cannot reach outside"),
+        ("rtl/step.sv", "body.svh", "reference.v", 3, "include", "no such file"),
+        ("rtl/step.sv", '"body.svh"', "`BODY", 3, "include", "with no macro"),
+        ("include/body.svh", "// One more.", '`include "step.sv"', 1, "include", "in a circle"),
+    ],
+)
+def test_a_finding_has_its_file_and_line(file, old, new, line, kind, words):
+    judgement = judge(TASK, edited(file, old, new), gates=[])
+    finding = first_error(judgement)
+    assert (finding.file, finding.line, finding.kind) == (file, line, kind)
+    assert words in finding.message
+    assert judgement.feedback.startswith(f"{file}:{line}:")
+    assert f"{line:5} | {edited(file, old, new)[file].splitlines()[line - 1]}" in judgement.feedback
+
+
+def test_two_drivers_are_named_by_file_and_line():
+    judgement = judge(TASK, edited("rtl/step.sv", "endmodule", "assign next = ~now;\nendmodule"))
+    assert judgement.verdict == "SYNTH_FAIL"
+    assert "(include/body.svh:2, rtl/step.sv:4)" in judgement.feedback
+
+
+def test_a_module_in_two_files_is_refused():
+    finding = first_error(judge(TASK, FILES | {"twin.v": "\nmodule step; endmodule"}, gates=[]))
+    assert (finding.file, finding.line) == ("twin.v", 2)
+    assert "duplicate definition of 'step' (rtl/step.sv:2, twin.v:2)" in finding.message
+
+
+def test_an_include_in_a_branch_that_is_not_taken_need_not_exist():
+    files = edited("rtl/step.sv", "endmodule", '`ifdef NO\n`include "no.svh"\n`endif\nendmodule')
+    assert judge(TASK, files, gates=[]).verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    "name", ["../up.v", "/top.v", "a\nb.v", "", "-f.v", "a//b.v", "c:\\d.v", "<b>.v", "a" * 300]
+)
+def test_a_hostile_name_is_refused(name):
+    judgement = judge(TASK, FILES | {name: ""})
+    assert (judgement.verdict, first_error(judgement).kind) == ("LINT_FAIL", "file_name")
+    assert "\n" not in judgement.feedback
+
+
+def test_two_files_of_one_name_are_refused():
+    judgement = judge(TASK, Design.of([*FILES.items(), ("z_types.sv", "")]))
+    assert "2 files are named z_types.sv" in judgement.feedback
+
+
+def test_includes_that_multiply_without_end_are_stopped():
+    twice = {f"h{n}.svh": f'`include "h{n + 1}.svh"\n' * 2 for n in range(28)} | {"h28.svh": ""}
+    files = edited("include/body.svh", "// One more.", '`include "h0.svh"') | twice
+    assert first_error(judge(TASK, files)).kind == "too_large"

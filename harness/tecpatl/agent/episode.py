@@ -14,15 +14,18 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from tecpatl.agent.plan import RunPlan
 from tecpatl.agent.prompts import History, last_design, prompt
 from tecpatl.agent.reply import judge_reply, storable
+from tecpatl.dataset.reader import read_run
 from tecpatl.dataset.records import Attempt, RunEnd, now
 from tecpatl.dataset.run import Run
 from tecpatl.dataset.writer import appending, trace_path
 from tecpatl.errors import InputError
 from tecpatl.gates.digest import judge_digest
+from tecpatl.gates.judge import judge
 from tecpatl.gates.result import GateResult, Label, Verdict
 from tecpatl.models.protocol import Author, Message, Reply
 from tecpatl.tasks.task import Task
@@ -71,23 +74,34 @@ class Episode:
 
         `worst_case_usd` is for a billed reply of unknown cost: budgets count it instead.
         """
+        return self.record(self.judge(reply, asked_at=asked_at, worst_case_usd=worst_case_usd))
+
+    def judge(
+        self,
+        reply: Reply,
+        design: str | None = None,
+        *,
+        asked_at: str | None = None,
+        worst_case_usd: float | None = None,
+    ) -> Attempt:
+        """The first half of `submit`. A `design` is judged as it is, and the reply is not read."""
         run, asked_at = self.run, asked_at or now()
         if self.is_over:
             raise InputError(f"The run {run.head.run_id} is over, and takes no further reply.")
         text, rejected = storable(reply.text), last_design(self._history)
+        options: dict[str, Any] = {"spec_level": run.head.spec_level, "on_gate": self.watcher.gate}
         with self.watcher.judging(reply):
             started = time.monotonic()
-            verilog, judgement = judge_reply(
-                self.task,
-                text,
-                truncated=reply.truncated,
-                rejected=rejected.verilog if rejected else None,
-                spec_level=run.head.spec_level,
-                on_gate=self.watcher.gate,
-            )
+            if design is None:
+                options["rejected"] = rejected.verilog if rejected else None
+                verilog, judgement = judge_reply(
+                    self.task, text, truncated=reply.truncated, **options
+                )
+            else:
+                verilog, judgement = design, judge(self.task, design, **options)
             judge_seconds = time.monotonic() - started
         verdict = judgement.to_json()
-        attempt = Attempt(
+        return Attempt(
             schema_version=1,
             run_id=run.head.run_id,
             attempt=len(run.attempts) + 1,
@@ -112,14 +126,18 @@ class Episode:
             judge_digest=judge_digest(),
             worst_case_usd=worst_case_usd,
         )
+
+    def record(self, attempt: Attempt) -> Attempt:
         self._append(attempt)
-        self.run = replace(run, attempts=(*run.attempts, attempt))
+        self.run = replace(self.run, attempts=(*self.run.attempts, attempt))
         del self.prompt  # the next one shows this verdict
         return attempt
 
-    def end(self, outage: str | None = None) -> Run:
+    def end(self, outage: str | None = None, *, ended_by: str | None = None) -> Run:
         """Write the last line of the trace. `outage` says why no further reply could be had."""
         run, reason = self.run, outage
+        if run.end:
+            return run
         verdict: str = Verdict.ERROR.value
         label: str | None = Label.PROVIDER_ERROR.value
         if outage is None:
@@ -139,6 +157,7 @@ class Episode:
             stopped_early=saved > 0,
             attempts_saved=saved,
             cost_usd=None if None in costs else sum(filter(None, costs), 0.0),
+            ended_by=ended_by,
         )
         self._append(end)
         self.run = replace(run, end=end)
@@ -159,7 +178,15 @@ def new_run(plan: RunPlan, author: Author, traces: Path) -> Run:
 
 
 @contextmanager
-def open_episode(run: Run, task: Task, watcher: Watcher | None = None) -> Iterator[Episode]:
-    """Take up a new or unfinished run. No other process can write to its trace meanwhile."""
-    with appending(run.path) as append:
+def open_episode(
+    run: Run, task: Task, watcher: Watcher | None = None, *, wait: bool = False
+) -> Iterator[Episode]:
+    """Take up a run, with what was added since it was read. No one else can write to it meanwhile.
+
+    Where someone else has it open, that is an error, unless we are to `wait`.
+    """
+    with appending(run.path, wait=wait) as append:
+        if latest := read_run(run.path, lambda _: None):
+            added = latest.attempts[len(run.attempts) :]  # the earlier ones may be rejudged
+            run = replace(run, attempts=run.attempts + added, end=latest.end)
         yield Episode(run, task, watcher or Watcher(), append)

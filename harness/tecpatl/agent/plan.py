@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 from tecpatl import __version__
 from tecpatl.dataset.records import Mode, RunStart, Start, now
@@ -26,6 +27,11 @@ class Named:
     name: str
     scripted: bool = False
     identity: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, name: str) -> Self:
+        """A name that begins `scripted:` marks a stand-in, as it does a scripted model."""
+        return cls(name.strip(), scripted=name.strip().startswith("scripted:"))
 
     def __post_init__(self) -> None:
         if not (self.name.strip() and self.name.isprintable() and len(self.name) <= _LONGEST_NAME):

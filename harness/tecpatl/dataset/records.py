@@ -144,6 +144,10 @@ class RunEnd(Line, frozen=True, kw_only=True, tag="run_end"):
     stopped_early: bool
     attempts_saved: Count
     cost_usd: Amount | None
+    ended_by: Annotated[
+        str | None,
+        Meta(description="What ended an agent's run early: agent, time_limit or call_limit."),
+    ] = None
 
 
 class Purpose(Struct, frozen=True, kw_only=True):

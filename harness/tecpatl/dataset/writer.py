@@ -24,7 +24,7 @@ def trace_path(traces: Path, start: RunStart) -> Path:
 
 
 @contextmanager
-def appending(path: Path) -> Iterator[Callable[[msgspec.Struct], None]]:
+def appending(path: Path, *, wait: bool = False) -> Iterator[Callable[[msgspec.Struct], None]]:
     """Gives a function that appends one record. Only one process may hold a file."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -33,7 +33,7 @@ def appending(path: Path) -> Iterator[Callable[[msgspec.Struct], None]]:
         raise InputError(f"Cannot write in {path.parent}: {error.strerror}.") from error
     with file:
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         except BlockingIOError:
             raise InputError(f"Another process is writing {path}. Wait for it to end.") from None
         file.seek(0)

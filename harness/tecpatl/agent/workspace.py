@@ -1,0 +1,125 @@
+"""A folder from which anything that has a shell can play one run. It holds no answer."""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+import msgspec
+
+from tecpatl.agent.submissions import AgentRun
+from tecpatl.dataset.run import Run
+from tecpatl.errors import InputError
+from tecpatl.tasks.files import read_text
+from tecpatl.tasks.suite import bundled_tasks
+from tecpatl.tasks.task import Task, read_task
+from tecpatl.templating import render
+from tecpatl.tools.cache import cache_dir
+from tecpatl.tools.eda import toolchain
+
+MARK = ".tecpatl-workspace.json"
+INSTRUCTIONS = "README.md"
+DESIGN = "design.v"
+
+
+class _Mark(msgspec.Struct, frozen=True):
+    """It only points to the trace, so a copy of a workspace gives no further attempts."""
+
+    schema_version: Literal[1]
+    trace: str
+    task: str
+    """The name of a bundled task, or else its folder."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    folder: Path
+    run: AgentRun
+
+    @classmethod
+    def find(cls, *places: Path) -> Self:
+        """The first that one of `places` is, or is in."""
+        upwards = (f for place in places for f in (place.resolve(), *place.resolve().parents))
+        folder = next((f for f in upwards if (f / MARK).is_file()), None)
+        if folder is None:
+            raise InputError(
+                f"{places[0].resolve()} is in no workspace. Name one with --workspace, or make one "
+                "with `tecpatl agent start TASK`."
+            )
+        try:
+            mark = msgspec.json.decode(read_text(folder / MARK), type=_Mark)
+        except msgspec.DecodeError as error:
+            raise InputError(f"{folder / MARK} is damaged: {error}") from error
+        task = read_task(bundled_tasks() / mark.task)
+        return cls(folder, AgentRun(Path(mark.trace), task, private_folders=(folder,)))
+
+    def design(self, files: Sequence[Path] = ()) -> str:
+        """What is in the files named, or else in the workspace's own."""
+        try:
+            return "\n".join(map(read_text, files or [self.folder / DESIGN]))
+        except InputError as error:
+            raise InputError(f"{error} No attempt was used.") from error
+
+
+@contextmanager
+def claiming(folder: Path) -> Iterator[None]:
+    """Hold an empty folder while its run is made, so that a refusal leaves no trace."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty. Name a new folder for the workspace.")
+        (folder / "bin").mkdir()  # of two starts at once, only one gets past this
+    except OSError as error:
+        raise InputError(f"Cannot make a workspace in {folder}: {error.strerror}.") from error
+    try:
+        yield
+    except BaseException:
+        (folder / "bin").rmdir()
+        raise
+
+
+def furnish(folder: Path, run: Run, task: Task) -> Workspace:
+    """Write all that is ours in a workspace. The agent's own files stay as they are."""
+    folder, head = folder.resolve(), run.head
+    is_bundled = task.folder.parent == bundled_tasks().resolve()
+    mark = _Mark(1, str(run.path.resolve()), task.name if is_bundled else str(task.folder))
+    scripts = _scripts()
+    files = {
+        INSTRUCTIONS: render("tecpatl.agent", "workspace.md.j2", task=task, head=head),
+        "spec.md": task.spec(head.spec_level),
+        **{f"given/{name}.v": source for name, source in task.given.items()},
+        **({"rejected.v": head.start.verilog} if head.start else {}),
+        **scripts,
+        MARK: msgspec.json.encode(mark).decode() + "\n",
+    }
+    for name, text in files.items():
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)  # or we would write through a link
+        path.write_text(text, "utf-8")
+        if name in scripts:
+            path.chmod(0o755)
+    return Workspace.find(folder)
+
+
+def _scripts() -> dict[str, str]:
+    """They work whatever the agent's PATH and HOME are."""
+
+    def script(*argv: str | Path, env: Mapping[str, str] | None = None) -> str:
+        settings = [f"{name}={shlex.quote(value)}" for name, value in (env or {}).items()]
+        command = shlex.join(map(str, argv))
+        return render("tecpatl.agent", "command.sh.j2", command=command, settings=settings)
+
+    env = {"TECPATL_CACHE_DIR": str(cache_dir())}
+    for name in ("TECPATL_OSS_CAD_ROOT", "PYTHONPATH"):
+        if places := os.environ.get(name):
+            env[name] = os.pathsep.join(str(Path(p).absolute()) for p in places.split(os.pathsep))
+    tools = toolchain()
+    return {
+        # With -P, a file of the agent's such as random.py cannot stand in for a module of ours.
+        f"bin/{name}": script(sys.executable, "-P", "-m", "tecpatl", "agent", name, env=env)
+        for name in ("submit", "status", "finish")
+    } | {f"bin/{name}": script(getattr(tools, name)) for name in ("iverilog", "vvp", "yosys")}

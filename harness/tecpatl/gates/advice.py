@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tecpatl.gates.result import Finding, GateResult, Status
 from tecpatl.gates.rules import rules_behind, traps_in
 from tecpatl.tasks.task import Task
-from tecpatl.testbench.table import CycleTable, Mismatch
+from tecpatl.testbench.table import CycleTable, Mismatch, show
 
 HEADING = "To repair it:"
 _SHOWN_RULES = 6
@@ -60,20 +60,20 @@ def _ports(task: Task, source: str) -> str:
 def _wrong_cycle(table: CycleTable) -> Iterator[str]:
     """The table's last row as sentences. They add nothing that the table does not show."""
     row = table.rows[-1]
-    inputs = ", ".join(f"{name} = {_number(bits)}" for name, bits in row.inputs.items())
+    inputs = ", ".join(f"{name} = {show(bits)}" for name, bits in row.inputs.items())
     for wrong in table.mismatches[:2]:
         yield f"With {inputs}, {_behaviour(wrong, table)}" if inputs else _behaviour(wrong, table)
 
 
 def _behaviour(wrong: Mismatch, table: CycleTable) -> str:
-    name, actual, expected = wrong.signal, _number(wrong.actual), _number(wrong.expected)
+    name, actual, expected = wrong.signal, show(wrong.actual), show(wrong.expected)
     if "z" in wrong.actual:
         return f"{name} must be {expected}, but nothing drives it."
     if "x" in wrong.actual:
         causes = "state that is not set yet, a bit outside a range, or a literal x"
         return f"{name} must be {expected}, but is unknown: it comes from {causes}."
     if wrong.moment == "after":
-        was = _number(before := table.rows[-1].before[name])
+        was = show(before := table.rows[-1].before[name])
         if set(before) - set("01"):
             return f"{name} must be {expected} after the clock edge, but the design gives {actual}."
         wanted = f"stay {was}" if expected == was else f"go from {was} to {expected}"
@@ -91,10 +91,3 @@ def _behaviour(wrong: Mismatch, table: CycleTable) -> str:
             f"but the design leaves it at {actual}."
         )
     return f"{name} must be {expected}, but the design gives {actual}."
-
-
-def _number(bits: str) -> str:
-    if set(bits) - set("01"):
-        return f"{len(bits)}'b{bits}"
-    value = int(bits, 2)
-    return f"{value} ({len(bits)}'h{value:X})" if len(bits) > 4 and value > 9 else str(value)

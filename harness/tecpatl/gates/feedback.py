@@ -9,6 +9,7 @@ from tecpatl.gates.rules import PARSERS_COMPLAINT
 from tecpatl.tasks.design import UNNAMED, Design
 from tecpatl.tasks.task import Task
 from tecpatl.templating import render
+from tecpatl.testbench.table import assignments
 
 SHOWN_FINDINGS = 6
 SHOWN_TESTS = 4
@@ -45,6 +46,7 @@ def feedback(
         warnings=warnings[: max(0, SHOWN_FINDINGS - len(errors))],
         failures=failures[:SHOWN_TESTS],
         failed=len(failures),
+        assignments=assignments,
         promises_cases=promises_cases(source),
     )
     proof = deciding and deciding.proof

@@ -20,6 +20,7 @@ from tecpatl.mutation.mutants import Mutant, diff, generate
 from tecpatl.mutation.playback import play_back
 from tecpatl.tasks.manifest import undecided_mutants
 from tecpatl.tasks.task import FULL, Task
+from tecpatl.testbench.table import assignments
 from tecpatl.tools.eda import tool_versions
 from tecpatl.tools.limits import Limits
 from tecpatl.tools.parallel import in_parallel
@@ -166,10 +167,6 @@ def describe(trial: Trial) -> str:
         lines.append(f"The manifest says: {trial.excuse}")
     if trial.proof and (table := trial.proof.counterexample):
         if trial.proof.power_up:
-            lines.append(f"From the power-up state {_assignments(trial.proof.power_up)}:")
+            lines.append(f"From the power-up state {', '.join(assignments(trial.proof.power_up))}:")
         lines += [*trial.proof.lead_up, str(table)]
     return "\n".join(filter(None, lines))
-
-
-def _assignments(values: Any) -> str:
-    return " ".join(f"{name}={value}" for name, value in values.items())

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from tecpatl.testbench.table import CycleTable, Mismatch, show
+from tecpatl.testbench.table import CycleTable, show
 
 LANE = 30
 _HIGH, _LOW = 6, 24
@@ -43,7 +43,8 @@ class Waveform:
     cycle_width: int
     fault: tuple[int, int] | None
     """The left edge and the width of the moment at which the outputs were wrong."""
-    mismatches: Sequence[Mismatch]
+    mismatches: Sequence[str]
+    """In words."""
 
 
 def waveform(table: CycleTable) -> Waveform | None:
@@ -65,8 +66,8 @@ def waveform(table: CycleTable) -> Waveform | None:
         for name, role, slots in _signals(table, per_cycle, faulty)
     ]
     fault = (faulty * width, width) if mismatches else None
-    cycles = [row.cycle for row in rows]
-    return Waveform(lanes, cycles, clocked, width * per_cycle, fault, mismatches)
+    cycles = [table.number(row.cycle) for row in rows]
+    return Waveform(lanes, cycles, clocked, width * per_cycle, fault, table.faults)
 
 
 def _signals(

@@ -116,6 +116,7 @@ class Harness:
         """Reset the design. Until the last edge of that, its outputs may be anything."""
         if self._reset:
             inputs = self._idle | {self._reset["port"]: self._reset["active"]}
+            self._driver.reset_cycles = self._reset["cycles"]
             for _ in range(self._reset["cycles"]):
                 await self._driver.settle(inputs)
                 await self._driver.edge()

@@ -37,6 +37,8 @@ class Driver:
         self, dut: Any, clock: str | None, inputs: Mapping[str, int], outputs: Mapping[str, int]
     ) -> None:
         self.cycles = 0
+        self.reset_cycles = 0
+        """Of the reset at power-up."""
         self.recording: list[Row] = []
         """Each cycle's inputs, and the values that checks have asked of its outputs."""
         self._clock = dut[clock] if clock else None
@@ -94,7 +96,7 @@ class Driver:
                 Mismatch(name, bits, actual[name], row.cycle, moment)
                 for name, bits in wrong.items()
             )
-            table = CycleTable(tuple(self._rows), mismatches)
+            table = CycleTable(tuple(self._rows), mismatches, self.reset_cycles)
             raise DesignFailure(table.summary, table)
 
     def wrap(self, name: str, value: int) -> int:

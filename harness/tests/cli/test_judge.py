@@ -50,7 +50,7 @@ def test_the_exit_status_follows_the_verdict(design, status, last_line):
 def test_json_is_one_value_even_where_the_tools_are_missing(tmp_path, monkeypatch):
     report = json.loads(judge(COUNTS_DOWN, "--json").stdout)
     assert (report["verdict"], report["label"]) == ("SIM_FAIL", "logic_bug")
-    assert report["feedback"].startswith("Test counts_up failed: count is 15, expected 1")
+    assert report["feedback"].startswith("Test counts_up failed: count is 4'hF, expected 1")
     assert [(g["name"], g["status"]) for g in report["gates"][:3]] == [
         ("lint", "pass"),
         ("sim", "fail"),
@@ -105,7 +105,7 @@ def test_a_designs_text_cannot_drive_the_terminal():
     ("arguments", "message"),
     [
         ("counter_4bit gone.v", "Cannot read gone.v: No such file or directory."),
-        ("counter_4bit .", "Cannot read .: Is a directory."),
+        ("counter_4bit . --reply", "Cannot read .: Is a directory."),
         ("counter_4bit wide.v", "wide.v: line 1 is not UTF-8. Save the file as UTF-8."),
         ("counter_4bits a.v", "There is no task or task folder 'counter_4bits'. Did you mean"),
         ("counter_4bit a.v --gates simulate", "There is no gate 'simulate'. The gates: lint, "),

@@ -161,7 +161,7 @@ def test_a_shifted_sum_is_mentioned_only_where_a_carry_is_missing():
     header = "module average_8bit (input [7:0] a, b, output [7:0] average); assign average ="
     task = load_task("average_8bit")
     wrong = advised(f"{header} (a + b) >> 1; endmodule", task, ["sim"])
-    assert "average must be 150 (8'h96), but the design gives 22 (8'h16)" in wrong
+    assert "average must be 8'h96, but the design gives 8'h16" in wrong
     assert "lose its carry" in wrong
     assert "carry" not in advised(f"{header} (9'(a) + b + 1) >> 1; endmodule", task, ["sim"])
     assert advised(f"{header} (9'(a) + b) >> 1; endmodule", task, ["sim"]) == ""

@@ -51,13 +51,13 @@ def test_a_failure_gives_both_values_and_the_cycles_before_it():
     source = counter(COUNTS.replace("if (rst)", "if (rst && !en)"))
     assert judged(source).feedback.startswith(
         "Test reset_beats_enable failed: count is 4, expected 0, after the rising clock edge of "
-        "cycle 5.\n\n"
+        "cycle 4.\n\n"
         "cycle | rst en | count\n"
-        "    1 |   1  0 |     0\n"
-        "    2 |   0  1 |  0->1\n"
-        "    3 |   0  1 |  1->2\n"
-        "    4 |   0  1 |  2->3\n"
-        "    5 |   1  1 |  3->4  <-- expected count = 0\n"
+        "    0 |   1  0 |     0\n"
+        "    1 |   0  1 |  0->1\n"
+        "    2 |   0  1 |  1->2\n"
+        "    3 |   0  1 |  2->3\n"
+        "    4 |   1  1 |  3->4  <-- expected count = 0\n"
         "(a->b: the output was a before that cycle's rising edge, and b after it)\n\n"
         "Test random_stimulus failed: "
     )

@@ -126,6 +126,16 @@ def test_a_failure_with_no_edge_is_marked_in_the_first_slot(moment, lanes):
     assert [(s.text, s.unknown) for s in wave.lanes[-2].stretches] == [("x", True)]
 
 
+@pytest.mark.parametrize(("stored", "shown"), [({}, 3), ({"reset_cycles": 2}, 1)])
+def test_a_waveform_numbers_cycles_as_the_feedback_beside_it_did(stored, shown):
+    """A table that 0.1.0 stored has no `reset_cycles`, and its feedback counted from power-up."""
+    row = {"cycle": 3, "inputs": {"a": "0"}, "before": {"y": "0"}, "after": {}}
+    wrong = {"signal": "y", "expected": "1", "actual": "0", "cycle": 3, "moment": "before"}
+    wave = waveform(CycleTable.from_json({"rows": [row], "mismatches": [wrong], **stored}))
+    assert wave.cycles == [shown]
+    assert wave.mismatches == [f"y is 0, expected 1, before the rising clock edge of cycle {shown}"]
+
+
 def test_a_long_held_value_is_written_where_a_phone_shows_it():
     rows = tuple(Row(n, {"bus": "01"}, {}, {}) for n in range(8))
     (stretch,) = waveform(CycleTable(rows)).lanes[0].stretches

@@ -145,7 +145,14 @@ def test_signed_reads_twos_complement():
 
 @pytest.mark.parametrize(
     ("bits", "text"),
-    [("1010", "10"), ("01010", "5'h0A"), ("xxxx", "x"), ("zz", "z"), ("1x0z", "4'b1x0z")],
+    [
+        ("1001", "9"),
+        ("1010", "4'hA"),
+        ("01010", "5'h0A"),
+        ("xxxx", "x"),
+        ("zz", "z"),
+        ("1x0z", "4'b1x0z"),
+    ],
 )
-def test_a_value_is_shown_in_the_base_that_suits_it(bits, text):
+def test_a_value_is_shown_in_hexadecimal_unless_bits_are_unknown(bits, text):
     assert show(bits) == text

@@ -149,7 +149,7 @@ def test_each_row_is_a_cycle_and_an_open_input_is_all_ones(tmp_path, spec):
 @pytest.mark.parametrize(
     ("right", "wrong", "words"),
     [
-        ("0 | 1 |", "0 | 3 |", "y is 1, expected 3, before the rising clock edge of cycle 5"),
+        ("0 | 1 |", "0 | 3 |", "y is 1, expected 3, before the rising clock edge of cycle 4"),
         ("`y`", "`z`", "z is not one of the outputs y"),
         ("| 3 | 2 |", "| 3 | 4 |", "4 does not fit the 2 bits of a"),
     ],

@@ -45,7 +45,7 @@ RIGHT = {
 WRONG = {
     "other_word": (
         "await exchange(tb, *words([1, 2], [2, 3]))",
-        "y is 1, expected 3, before the rising clock edge of cycle 5",
+        "y is 1, expected 3, before the rising clock edge of cycle 4",
     ),
     "extra_word": (
         "await exchange(tb, *words([1, 2, 3], [2]))",
@@ -110,4 +110,4 @@ def test_a_test_that_disagrees_with_the_model_is_named(simulation, name):
 def test_a_design_that_never_accepts_fails_at_once(tmp_path):
     never_ready = BUFFER.replace("in_ready = !out_valid", "in_ready = !out_valid && !in_valid")
     (test,) = simulate(tmp_path, {"stalled": RIGHT["stalled"]}, never_ready).tests
-    assert test.message == "in_ready is 0, expected 1, before the rising clock edge of cycle 2"
+    assert test.message == "in_ready is 0, expected 1, before the rising clock edge of cycle 1"

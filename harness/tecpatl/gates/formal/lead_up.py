@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from tecpatl.gates.formal.miter import Witness
-from tecpatl.testbench.table import show
+from tecpatl.testbench.table import CycleTable, show
 
 FIRST_LINES, LAST_LINES = 12, 24
 _SPELLED_OUT = 3
@@ -14,14 +14,15 @@ Change = tuple[int, dict[str, str]]
 """A cycle, and the new value of each input that changes in it."""
 
 
-def lead_up(witness: Witness, widths: Mapping[str, int], table_starts: int) -> tuple[str, ...]:
+def lead_up(witness: Witness, widths: Mapping[str, int], table: CycleTable) -> tuple[str, ...]:
     changes: list[Change] = []
     cycle = 1
     before: Mapping[str, int] = {}
     for stretch in witness.stretches:
         new = {name: value for name, value in stretch.inputs.items() if before.get(name) != value}
-        if new and cycle < table_starts:
-            changes.append((cycle, {n: show(f"{v:0{widths[n]}b}") for n, v in new.items()}))
+        if new and cycle < table.rows[0].cycle:
+            shown = {name: show(f"{value:0{widths[name]}b}") for name, value in new.items()}
+            changes.append((table.number(cycle), shown))
         cycle, before = cycle + stretch.cycles, stretch.inputs
     if len(changes) <= FIRST_LINES + LAST_LINES + 1:
         return tuple(map(_line, changes))

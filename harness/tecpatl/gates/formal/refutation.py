@@ -52,6 +52,6 @@ def _rejection(
         counterexample=table,
         inputs=tuple(islice(inputs, cycles)) if cycles <= COMPARED_CYCLES else (),
         power_up=power_up,
-        lead_up=lead_up(witness, driven_inputs(job.task), table.rows[0].cycle),
+        lead_up=lead_up(witness, driven_inputs(job.task), table),
     )
     return GateResult("formal", Status.FAIL, label, reason, proof=proof)

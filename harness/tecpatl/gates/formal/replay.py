@@ -51,7 +51,7 @@ class Replay:
             rows = actual[: index + 1][-SHOWN_CYCLES:]
             if mismatches[0].moment == "before":
                 rows[-1] = replace(rows[-1], after={})
-            return CycleTable(tuple(rows), mismatches)
+            return CycleTable(tuple(rows), mismatches, task.reset.cycles if task.reset else 0)
         return None
 
     def _play(

@@ -22,6 +22,7 @@ from tecpatl.gates.formal.miter import Stretch, Witness
 from tecpatl.gates.judge import judge
 from tecpatl.tasks.suite import load_task
 from tecpatl.tasks.task import read_task
+from tecpatl.testbench.table import CycleTable, Row
 
 CASES = sorted(Path(__file__).with_name("cases").glob("*.v"))
 
@@ -52,10 +53,11 @@ class TestWithoutTheProver:
     def test_a_long_wait_is_found_and_told_in_a_few_lines(self):
         judgement = formal(COUNTER, after_waiting(70_000))
         proof = judgement.gate("formal").proof
-        assert proof.lead_up == ("cycle 1: rst = 1, en = 0", "cycle 2: rst = 0")
+        assert proof.lead_up == ("cycle 0: rst = 1, en = 0", "cycle 1: rst = 0")
         assert 70_002 <= proof.counterexample.rows[-1].cycle < 140_000
         assert proof.inputs == ()
-        assert "  cycle 2: rst = 0\n" in judgement.feedback
+        assert "  cycle 1: rst = 0\n" in judgement.feedback
+        assert f"edge of cycle {proof.counterexample.rows[-1].cycle - 1}." in judgement.feedback
 
     def test_a_long_sequence_is_found_a_step_at_a_time(self):
         code = "0110100011101011000100111101001010011100"
@@ -120,7 +122,9 @@ class TestWithoutTheProver:
 
 def test_a_lead_up_keeps_the_lone_change_among_hundreds():
     stretches = [Stretch({"tick": n % 2, "key": int(n >= 150)}, 2) for n in range(300)]
-    lines = lead_up(Witness((), tuple(stretches)), {"tick": 1, "key": 1}, table_starts=593)
+    lines = lead_up(
+        Witness((), tuple(stretches)), {"tick": 1, "key": 1}, CycleTable((Row(593, {}, {}, {}),))
+    )
     assert (lines[0], lines[-1]) == ("cycle 1: tick = 0, key = 0", "cycle 591: tick = 1")
     assert "cycles 25 to 543: tick changes 260 times; key = 1 in cycle 301" in lines
     assert len(lines) == 37

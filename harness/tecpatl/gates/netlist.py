@@ -10,7 +10,7 @@ from tecpatl.gates.feedback import promises_cases
 from tecpatl.gates.job import Job
 from tecpatl.gates.keep import keep_simulation
 from tecpatl.gates.result import GateResult, Label, Status
-from tecpatl.gates.sim import conclude
+from tecpatl.gates.sim import conclude, playback_of
 from tecpatl.gates.simulator.icarus import compile_design
 from tecpatl.gates.simulator.testbench import Simulation
 from tecpatl.gates.synth import Netlist, refused, synthesise
@@ -80,6 +80,9 @@ def _passes_by_the_other_reader(job: Job) -> bool:
 
 
 def _simulate(job: Job, netlist: Netlist | Mapped) -> Simulation:
+    playback = playback_of(job.task, job.limits)
+    if playback and (simulation := playback.simulate(netlist.verilog, job.limits)):
+        return simulation
     with scratch_folder() as folder:
         files = {"design.v": netlist.verilog}
         if errors := compile_design(folder, files, [job.task.module], job.limits):

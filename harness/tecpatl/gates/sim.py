@@ -1,5 +1,6 @@
 """The sim gate: does it behave?"""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,14 +10,16 @@ from tecpatl.gates.keep import keep_simulation
 from tecpatl.gates.lint import SYNTH_KINDS
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 from tecpatl.gates.simulator.icarus import compile_design
+from tecpatl.gates.simulator.playback import Playback, can_play_back
 from tecpatl.gates.simulator.testbench import Simulation
-from tecpatl.gates.slang.client import parse
+from tecpatl.gates.slang.client import Parsed, parse
 from tecpatl.gates.slang.lowered import Trouble
 from tecpatl.gates.synth import unbounded_recursion, wiring_defects
 from tecpatl.gates.testbenches import run_testbench
 from tecpatl.gates.yosys import Refusal, lower
 from tecpatl.tasks.task import Task
 from tecpatl.tools.limits import Limits
+from tecpatl.tools.memo import Memo
 from tecpatl.tools.process import scratch_folder
 
 
@@ -27,11 +30,9 @@ class Compiled:
 
 
 def check(job: Job) -> GateResult:
-    with scratch_folder() as folder:
-        compiled = compile_rtl(job, folder)
-        if isinstance(compiled, str):
-            return _not_simulated(job, compiled)
-        simulation = run_testbench(job.task, folder, job.limits)
+    if isinstance(ran := _played_back(job) or _simulated(job), str):
+        return _not_simulated(job, ran)
+    compiled, simulation = ran
     if (simulation.exceeded or simulation.crash) and not compiled.lowered:
         compiled, simulation = _retry_lowered(job) or (compiled, simulation)
     keep_simulation(job, "sim", compiled.verilog)
@@ -46,6 +47,21 @@ def check(job: Job) -> GateResult:
     if simulation.suite_passed is not None:
         result = replace(result, suite_verdict="pass" if simulation.suite_passed else "fail")
     return replace(result, findings=_suspects(job, result), lowered=compiled.lowered)
+
+
+def _played_back(job: Job) -> tuple[Compiled, Simulation] | None:
+    parsed = parse(job.unit, job.task.module, job.limits)
+    if _misrun(parsed) or not (playback := playback_of(job.task, job.limits)):
+        return None
+    simulation = playback.simulate(parsed.for_simulation, job.limits)
+    return (Compiled(parsed.for_simulation, lowered=False), simulation) if simulation else None
+
+
+def _simulated(job: Job) -> tuple[Compiled, Simulation] | str:
+    with scratch_folder() as folder:
+        if isinstance(compiled := compile_rtl(job, folder), str):
+            return compiled
+        return compiled, run_testbench(job.task, folder, job.limits)
 
 
 def _suspects(job: Job, result: GateResult) -> tuple[Finding, ...]:
@@ -87,19 +103,21 @@ def compile_rtl(job: Job, folder: Path) -> Compiled | str:
         errors = compile_design(folder, {"design.v": verilog}, [top], job.limits)
         return errors and f"Icarus cannot compile it: {errors.splitlines()[0]}"
 
-    errors: str | None
-    # Signals are x at first, and a recursion that tests one would then overflow Icarus's stack.
-    if parsed.lowering.having(Trouble.UNBOUNDED_RECURSION):
-        errors = "Icarus cannot run it: a signal ends a recursion"
-    elif misrun := parsed.lowering.having(Trouble.MISSIMULATED):
-        errors = f"Icarus cannot run it: {misrun[0].complaint}"
-    elif (errors := errors_in(parsed.for_simulation)) is None:
+    if (errors := _misrun(parsed) or errors_in(parsed.for_simulation)) is None:
         return Compiled(parsed.for_simulation, lowered=False)
     design = lower(job.unit, top, job.limits)
     if isinstance(design, Refusal):
         return f"{errors}\nNor can Yosys: {design.message}"
     assert design.lowered is not None
     return errors if errors_in(design.lowered) else Compiled(design.lowered, lowered=True)
+
+
+def _misrun(parsed: Parsed) -> str | None:
+    # Signals are x at first, and a recursion that tests one would then overflow Icarus's stack.
+    if parsed.lowering.having(Trouble.UNBOUNDED_RECURSION):
+        return "Icarus cannot run it: a signal ends a recursion"
+    misrun = parsed.lowering.having(Trouble.MISSIMULATED)
+    return f"Icarus cannot run it: {misrun[0].complaint}" if misrun else None
 
 
 def conclude(gate: str, job: Job, simulation: Simulation, label: Label) -> GateResult:
@@ -119,23 +137,49 @@ def conclude(gate: str, job: Job, simulation: Simulation, label: Label) -> GateR
     return GateResult(gate, Status.FAIL, label, tests=simulation.tests)
 
 
-_references: dict[tuple[str, int, Limits], Simulation] = {}
+REMEMBERED_TASKS = 64
+_references: Memo[Simulation] = Memo(REMEMBERED_TASKS)
+_playbacks: Memo[Playback | None] = Memo(REMEMBERED_TASKS)
 
 
 def simulate_reference(task: Task, limits: Limits) -> Simulation:
     """The reference's run. If it does not pass, the task is broken and no verdict can stand."""
     if not task.reference:
         return Simulation((), 0.0)
-    key = (task.content_hash, task.seed, limits)
-    if key not in _references:
+
+    def record() -> Simulation:
         with scratch_folder() as folder:
             compiled = compile_rtl(Job(task, task.reference, "", limits), folder)
             if isinstance(compiled, str):
                 why = compiled.partition("\n")[0]
                 raise HarnessError(f"The reference of {task.name} is refused. {why}")
-            _references[key] = run_testbench(task, folder, limits, record=True)
-    simulation = _references[key]
+            return run_testbench(task, folder, limits, record=True)
+
+    simulation = _references.get(_key(task, limits), record)
     if not simulation.passed:
         why = simulation.first_problem
         raise HarnessError(f"The testbench of {task.name} fails its own reference: {why}")
     return simulation
+
+
+def playback_of(task: Task, limits: Limits) -> Playback | None:
+    """None unless the testbench can be played back, and the reference then passes it again."""
+
+    def prepare() -> Playback | None:
+        if not can_play_back(task, reference := simulate_reference(task, limits)):
+            return None
+        playback = Playback(task, reference)
+        parsed = parse(task.with_given(task.reference), task.module, limits)
+        control = None if _misrun(parsed) else playback.simulate(parsed.for_simulation, limits)
+        return playback if control and control.passed else None
+
+    if task.kind.bench or not task.reference:
+        return None
+    try:
+        return _playbacks.get(_key(task, limits), prepare)
+    except HarnessError:
+        return None  # `conclude` reports it, if a verdict depends on the reference
+
+
+def _key(task: Task, limits: Limits) -> Hashable:
+    return task.content_hash, task.seed, replace(limits, proof_effort=1)

@@ -89,6 +89,8 @@ class Bench:
                 record |= {"message": failure.message, "table": asdict(failure.table)}
             if os.environ.get("TECPATL_RECORD"):
                 record["recording"] = [vars(row) for row in harness.recording]
+                if not harness._driver.is_reactive:
+                    record["checks"] = harness._driver.checks
             with Path(path).open("a") as file:
                 print(json.dumps(record), file=file)
 

@@ -25,6 +25,14 @@ class Row:
     after: Bits
     """The outputs after that edge, with the same inputs. Empty if the edge never came."""
 
+    def at(self, moment: str) -> Bits:
+        return self.after if moment == "after" else self.before
+
+    def mismatches(self, wanted: Bits, moment: str) -> tuple["Mismatch", ...]:
+        actual = self.at(moment)
+        wrong = (name for name, bits in wanted.items() if bits != actual[name])
+        return tuple(Mismatch(n, wanted[n], actual[n], self.cycle, moment) for n in wrong)
+
 
 @dataclass(frozen=True)
 class Mismatch:

@@ -19,9 +19,9 @@ from tecpatl.tasks.suite import load_task, task_folders
 from tecpatl.tasks.task import FULL, Task
 from tecpatl.tools.deadline import time_allowed
 from tecpatl.tools.limits import Limits
+from tecpatl.tools.memo import Memo
 from tecpatl.tools.parallel import in_parallel
 from tecpatl.training.completions import Completion, text_of
-from tecpatl.training.memo import Memo
 from tecpatl.training.scale import credit
 
 CACHED_DESIGNS = 1024

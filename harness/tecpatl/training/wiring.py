@@ -11,7 +11,7 @@ from tecpatl.gates.sim import simulate_reference
 from tecpatl.tasks.task import Task
 from tecpatl.testbench.table import Row
 from tecpatl.tools.limits import Limits
-from tecpatl.training.memo import Memo
+from tecpatl.tools.memo import Memo
 
 _earning: Memo[Mapping[str, range]] = Memo(4096)
 

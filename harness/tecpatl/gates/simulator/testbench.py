@@ -1,7 +1,7 @@
 """Run one of our cocotb testbenches on a compiled design, and read what happened."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,14 @@ from tecpatl.tasks.task import Task
 from tecpatl.testbench.table import CycleTable, Row
 from tecpatl.tools.cache import cache_dir
 from tecpatl.tools.limits import Limits, portable
+
+
+@dataclass(frozen=True)
+class Check:
+    moment: str
+    edged: bool
+    """It is made after the cycle's rising edge, even if it is of the outputs before that."""
+    outputs: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,8 @@ class Simulation:
     """Where recorded, by test: each cycle's inputs, and the outputs that were asked for."""
     suite_passed: bool | None = None
     """For an imported task: whether its suite would call this run a pass."""
+    checks: Mapping[str, tuple[tuple[Check, ...], ...]] = field(default_factory=dict)
+    """Where recorded, by each test that never read the design: each cycle's checks, in order."""
 
     @property
     def failures(self) -> tuple[TestResult, ...]:
@@ -70,7 +80,7 @@ def run_cocotb(
     evidence = _read_evidence(folder / "evidence.jsonl")
     results = folder / "results.xml"
     if not completed.ok or not results.exists():
-        tests = tuple(_unfinished(name, evidence.get(name)) for name in task.tests)
+        tests = tuple(unfinished(name, evidence.get(name)) for name in task.tests)
         last_words = portable(completed.output.strip().rpartition("\n")[2])
         crash = None if completed.exceeded else last_words or f"status {completed.status}"
         return Simulation(tests, completed.cpu_seconds, completed.exceeded, crash)
@@ -91,7 +101,17 @@ def run_cocotb(
             for name, left in evidence.items()
             if "recording" in left
         },
+        checks={
+            name: _checks(left["checks"]) for name, left in evidence.items() if "checks" in left
+        },
     )
+
+
+def _checks(cycles: Sequence[Sequence[Sequence[Any]]]) -> tuple[tuple[Check, ...], ...]:
+    """Nearly all cycles make the same checks, and so share one value."""
+    made = [tuple(map(tuple, cycle)) for cycle in cycles]
+    kinds = {cycle: tuple(Check(c[0], c[1], c[2:]) for c in cycle) for cycle in set(made)}
+    return tuple(kinds[cycle] for cycle in made)
 
 
 def _read_cases(results: Path) -> dict[str, ElementTree.Element]:
@@ -128,7 +148,7 @@ def outcome_of(
     return TestResult(name, False, ": ".join(filter(None, words)) or problem.tag)
 
 
-def _unfinished(name: str, record: Mapping[str, Any] | None) -> TestResult:
+def unfinished(name: str, record: Mapping[str, Any] | None = None) -> TestResult:
     if record is None:
         return TestResult(name, False, "the test did not finish")
     if "table" in record:

@@ -27,7 +27,7 @@ def resume(run: Run, task: Task, model: Model, watcher: Watcher | None = None) -
             episode.watcher.asking(episode.run)
             asked_at = now()
             try:
-                reply, call_id = ledger.ask(model, prompt, seed, _purpose(run.head))
+                reply, call_id = ledger.ask(model, prompt, seed, purpose_of(run.head))
             except ProviderError as error:
                 return episode.end(outage=str(error))
             is_uncounted = reply.billed and reply.cost_usd is None
@@ -52,6 +52,6 @@ def fresh_runs(
             return
 
 
-def _purpose(head: RunStart) -> Purpose:
-    keys = ("kind", "suite", "task", "task_hash", "spec_level", "model", "run_id")
+def purpose_of(head: RunStart) -> Purpose:
+    keys = ("kind", "suite", "task", "task_hash", "spec_level", "model", "run_id", "mode")
     return Purpose(budget_id=head.sweep_id, **{key: getattr(head, key) for key in keys})

@@ -15,7 +15,6 @@ import msgspec
 from tecpatl.agent.episode import Episode, Watcher, open_episode
 from tecpatl.agent.extraction import MAX_REPLY_CHARACTERS
 from tecpatl.agent.passages import without_comments
-from tecpatl.agent.reply import storable
 from tecpatl.agent.spacing import differs_only_in_white_space
 from tecpatl.agent.standing import Standing, standing_of
 from tecpatl.dataset.reader import read_run
@@ -26,6 +25,7 @@ from tecpatl.gates.result import Verdict
 from tecpatl.gates.sim import simulate_reference
 from tecpatl.gates.tapeout.gate import require_passable
 from tecpatl.models.protocol import Reply
+from tecpatl.tasks.design import Design
 from tecpatl.tasks.task import Task
 from tecpatl.tools.limits import Limits
 
@@ -169,7 +169,7 @@ class AgentRun:
         free = "No attempt was used."
         if len(design) > MAX_REPLY_CHARACTERS:
             raise InputError(f"The design is over {MAX_REPLY_CHARACTERS:,} characters long. {free}")
-        design = re.sub(r"\r\n?", "\n", storable(design).removeprefix("\ufeff"))
+        design = Design.of(design).text
         code = without_comments(design)
         if re.search(r"^[ \t]*```", code, re.M):
             raise InputError(f"The design has a Markdown fence. Give the Verilog alone. {free}")

@@ -14,6 +14,7 @@ import msgspec
 from tecpatl.agent.submissions import AgentRun
 from tecpatl.dataset.run import Run
 from tecpatl.errors import InputError
+from tecpatl.tasks.design import Design
 from tecpatl.tasks.files import read_text
 from tecpatl.tasks.suite import bundled_tasks
 from tecpatl.tasks.task import Task, read_task
@@ -23,7 +24,7 @@ from tecpatl.tools.eda import toolchain
 
 MARK = ".tecpatl-workspace.json"
 INSTRUCTIONS = "README.md"
-DESIGN = "design.v"
+DESIGN, DESIGN_FOLDER = "design.v", "design"
 
 
 class _Mark(msgspec.Struct, frozen=True):
@@ -58,9 +59,17 @@ class Workspace:
         return cls(folder, AgentRun(Path(mark.trace), task, private_folders=(folder,)))
 
     def design(self, files: Sequence[Path] = ()) -> str:
-        """What is in the files named, or else in the workspace's own."""
+        """What is in the files and folders named, or else in the workspace's own."""
+        usual = [self.folder / DESIGN, self.folder / DESIGN_FOLDER]
+        files = files or [place for place in usual if place.exists()] or usual[:1]
         try:
-            return "\n".join(map(read_text, files or [self.folder / DESIGN]))
+            if files == usual:
+                raise InputError(f"There are both {DESIGN} and {DESIGN_FOLDER}/. Name one.")
+            # The trace has their names, from the folder that holds them all.
+            places = [file.parent.resolve() / file.name for file in files]
+            if len(files) > 1 and not all(place.is_relative_to(self.folder) for place in places):
+                raise InputError("The files of a design must all be in the workspace.")
+            return Design.read(*places).text
         except InputError as error:
             raise InputError(f"{error} No attempt was used.") from error
 

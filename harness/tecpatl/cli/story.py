@@ -60,7 +60,9 @@ def say_failure(run: Run, failure: Failure, diff_lines: int) -> None:
 
 def _heading(run: Run) -> str:
     head = run.head
-    return f"{head.task}, {head.spec_level} spec, by {head.model}" + " (scripted)" * head.scripted
+    author = head.model + " (scripted)" * head.scripted
+    mode = f", in {head.mode} mode" * (head.mode != "chat")
+    return f"{head.task}, {head.spec_level} spec, by {author}{mode}"
 
 
 def _say_block(title: str, text: str | None) -> None:

@@ -52,6 +52,7 @@ def split_names(
 def selection_options(command: Command) -> Command:
     for flag, meaning in [
         ("--task-hash", "version of a task"),
+        ("--mode", "mode, such as chat or agent"),
         ("--spec-level", "spec level"),
         ("--model", "model"),
         ("--task", "task"),

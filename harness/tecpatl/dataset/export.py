@@ -111,6 +111,7 @@ def _write_rows(
     split_of, current = splits(tasks), {task.content_hash for task in tasks}
     unknown, suites = set(), set()
     models: Counter[str] = Counter()
+    modes: Counter[str] = Counter()
     levels: Counter[str] = Counter()
     judges: Counter[str] = Counter()
     mismatches = 0
@@ -132,6 +133,7 @@ def _write_rows(
                 unknown.add(task)
             suites.add(run.head.suite)
             models[run.head.model] += 1
+            modes[run.head.mode] += 1
             doubtful = repairs_a_reference_mismatch(run)
             mismatches += doubtful
             lessons = include_reference_mismatches or not doubtful
@@ -160,6 +162,7 @@ def _write_rows(
         "unknown_tasks": sorted(unknown),
         "suites": sorted(suites),
         "runs_by_model": dict(sorted(models.items())),
+        "runs_by_mode": dict(sorted(modes.items())),
         "passes_by_assurance": dict(sorted(levels.items())),
         "attempts_by_judge": dict(sorted(judges.items())),
         "includes_scripted": include_scripted,

@@ -13,7 +13,7 @@ from statistics import fmean
 from tecpatl.dataset.summary import LeftOut, RunSummary
 
 _cell = attrgetter("model", "task", "spec_level")
-_sample = attrgetter("model", "task", "task_hash", "spec_level", "origin", "sample")
+_sample = attrgetter("model", "task", "task_hash", "spec_level", "origin", "sample", "mode")
 
 
 def repeats(runs: Iterable[RunSummary]) -> Iterator[tuple[RunSummary, LeftOut]]:

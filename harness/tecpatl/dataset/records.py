@@ -163,6 +163,7 @@ class Purpose(Struct, frozen=True, kw_only=True):
     budget_id: str | None = None
     """What several starts share a budget under: a sweep's id, or a digest of a replay's file."""
     run_id: str | None = None
+    mode: str = Mode.CHAT.value
 
 
 class Charge(Line, frozen=True, kw_only=True, tag="charge"):

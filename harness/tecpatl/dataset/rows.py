@@ -31,6 +31,8 @@ class Row(Struct, frozen=True, kw_only=True):
     model: str
     origin: str
     scripted: bool
+    mode: str
+    model_called: bool
     assurance: str | None
     """The level of the attempt's pass. In a repair, that is the repaired design's."""
     searched_cycles: int | None
@@ -77,7 +79,17 @@ TABLES: dict[str, type[Row]] = {"attempts": AttemptRow, "repairs": RepairRow, "c
 def rows(run: Run, *, task_is_current: bool, lessons: bool = True) -> Iterator[Row]:
     """Without `lessons`, a pass gives no row of `repairs` or `chat`."""
     head = run.head
-    keys = ("run_id", "suite", "task", "task_hash", "spec_level", "model", "origin", "scripted")
+    keys: tuple[str, ...] = (
+        "run_id",
+        "suite",
+        "task",
+        "task_hash",
+        "spec_level",
+        "model",
+        "origin",
+        "scripted",
+    )
+    keys += ("mode", "model_called")
     facts = {key: getattr(head, key) for key in keys} | {"task_is_current": task_is_current}
     for attempt in run.attempts:
         if attempt.verdict != Verdict.ERROR:

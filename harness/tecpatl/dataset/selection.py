@@ -23,6 +23,7 @@ class Selection:
     spec_level: tuple[str, ...] = ()
     task_hash: tuple[str, ...] = ()
     origin: tuple[str, ...] = ()
+    mode: tuple[str, ...] = ()
 
     def of(self, runs: Iterable[Run]) -> Iterator[Run]:
         wanted = {field: values for field, values in vars(self).items() if values}

@@ -1,5 +1,6 @@
 """Scores over many runs. docs/dataset.md defines each figure."""
 
+import copy
 import math
 import sys
 from collections import Counter, defaultdict
@@ -7,11 +8,11 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from statistics import fmean
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from tecpatl.dataset.estimates import Estimate, pass_at, wilson
 from tecpatl.dataset.fairness import chances, is_open, repeats
-from tecpatl.dataset.records import Charge
+from tecpatl.dataset.records import Charge, Mode
 from tecpatl.dataset.summary import SCRATCH, LeftOut, RunSummary
 from tecpatl.gates.assurance import Assurance, Level
 
@@ -78,7 +79,11 @@ class Spend:
 
 
 class Results:
-    """Sorts runs into those that score, those that are reported apart and those left out."""
+    """Sorts runs into those that score, those that are reported apart and those left out.
+
+    Scores never mix modes. They are of `mode`, the first that has runs, and `by_mode` has each.
+    What is left out, and what was spent, is of all the modes.
+    """
 
     def __init__(self, summaries: Iterable[RunSummary], charges: Iterable[Charge] = ()) -> None:
         self._charges = list(charges)
@@ -89,8 +94,11 @@ class Results:
         """For each task, the hash in its latest run: the only version that is scored."""
         current = [run for run in sound if run.task_hash == self.versions[run.task]]
         self._repeats = {run.run_id: reason for run, reason in repeats(current)}
-        self.counted = [run for run in current if run.run_id not in self._repeats]
-        self.scored = [run for run in self.counted if run.origin == SCRATCH]
+        counted = (run for run in current if run.run_id not in self._repeats)
+        self._counted = grouped(counted, attrgetter("mode"))
+        known = [mode.value for mode in Mode if mode in self._counted]
+        self.modes = [*dict.fromkeys([*known, *self._counted])] or [Mode.CHAT.value]
+        self._take(self.modes[0])
         older = Counter(
             (r.task, r.task_hash) for r in sound if r.task_hash != self.versions[r.task]
         )
@@ -99,10 +107,22 @@ class Results:
         """The tournament's runs, which are reported apart."""
         reasons = Counter(map(self.why_left_out, self._all))
         self.left_out = {reason: reasons[reason] for reason in LeftOut}
+
+    def _take(self, mode: str) -> None:
+        self.mode = mode
+        self.counted = self._counted.get(mode, [])
+        self.scored = [run for run in self.counted if run.origin == SCRATCH]
         self.cut_short = dict(
             sorted(Counter(r.cut_short for r in self.counted if r.cut_short).items())
         )
         """How many of the counted runs were, for each reason."""
+
+    @property
+    def by_mode(self) -> dict[str, Self]:
+        views = {mode: copy.copy(self) for mode in self.modes}
+        for mode, view in views.items():
+            view._take(mode)
+        return views
 
     def why_left_out(self, run: RunSummary) -> LeftOut | None:
         if not run.left_out and run.task_hash != self.versions.get(run.task):

@@ -7,7 +7,7 @@ from itertools import pairwise
 from sys import intern
 
 from tecpatl.dataset.failures import Step, needs_a_build, steps
-from tecpatl.dataset.records import Gate
+from tecpatl.dataset.records import Gate, Mode
 from tecpatl.dataset.run import Run
 from tecpatl.gates.assurance import Assurance
 from tecpatl.gates.result import Label, Verdict
@@ -58,6 +58,8 @@ class RunSummary:
     """Why all its `verdicts` failed and yet it is not known to have failed."""
     uncounted_bills: tuple[tuple[str, float | None], ...] = ()
     """Those of `bills` whose cost is unknown."""
+    mode: str = Mode.CHAT.value
+    model_called: bool = True
 
     def verified_within(self, attempts: int) -> bool:
         return self.verified and len(self.verdicts) <= attempts
@@ -114,6 +116,8 @@ def summary_of(run: Run, *, include_scripted: bool = False) -> RunSummary:
         None if head.sweep_id is None else (intern(head.sweep_id), head.sample, source),
         cut_short,
         tuple((intern(a.time[:10]), a.usd) for a in billed if a.cost_usd is None),
+        mode=intern(head.mode),
+        model_called=head.model_called,
     )
 
 

@@ -9,7 +9,7 @@ from typing import Self
 
 from tecpatl.dataset.builds import read_builds
 from tecpatl.dataset.reader import OnDamage, read_runs
-from tecpatl.dataset.records import Build
+from tecpatl.dataset.records import Build, Mode
 from tecpatl.dataset.stats import Comparison, Results
 from tecpatl.dataset.strength import Counts, read_strength
 from tecpatl.dataset.summary import qualified, summary_of
@@ -66,12 +66,23 @@ class Report:
     @cached_property
     def tables(self) -> dict[str, Table]:
         """By anchor, in the order of reading. One that would add nothing is absent."""
-        results = self.results
-        ranked_runs = sum(score.runs for score in self.ranking.scores)
+        first, *others = map(self._scores, self.results.by_mode.values())
+        for mode, scores in zip(self.results.modes[1:], others, strict=True):
+            first |= {f"{anchor}-{mode}": table for anchor, table in scores.items() if table.rows}
+        return first | {
+            "strength": tables.strength(self.strength),
+            "silicon": tables.silicon(self.builds),
+            **({"cores": standings(self.cores)} if self.cores else {}),
+        }
+
+    def _scores(self, results: Results) -> dict[str, Table]:
+        """The tables of one mode."""
+        ranking = results.compare("model")
+        ranked_runs = sum(score.runs for score in ranking.scores)
         origins = tables.other_origins(results)
         today = {name: task.content_hash for name, task in self.tasks.items()}
         found = {
-            "leaderboard": tables.leaderboard(self.ranking),
+            "leaderboard": tables.leaderboard(ranking),
             "models": ranked_runs < len(results.scored) and tables.all_runs(results, "model"),
             "assurance": tables.assurance(results),
             "stages": tables.stages(results),
@@ -79,11 +90,12 @@ class Report:
             "origins": bool(origins.rows) and origins,
             "levels": tables.spec_levels(results.compare("spec_level")),
             "tasks": tables.tasks(results, today=today),
-            "strength": tables.strength(self.strength),
-            "silicon": tables.silicon(self.builds),
-            "cores": bool(self.cores) and standings(self.cores),
         }
-        return {anchor: table for anchor, table in found.items() if isinstance(table, Table)}
+        return {
+            anchor: tables.of_mode(table, results, explained=anchor == "leaderboard")
+            for anchor, table in found.items()
+            if isinstance(table, Table)
+        }
 
 
 def generated_files(report: Report) -> dict[Path, str]:
@@ -95,7 +107,10 @@ def generated_files(report: Report) -> dict[Path, str]:
     }
     if README.exists() and (around := _around_marks(read_text(README))):
         more = f"[All results]({RESULTS.as_posix()})"
-        parts = [markdown(_short(report.tables["leaderboard"])), f"{left_out} {more}".strip()]
+        boards = [t for anchor, t in report.tables.items() if anchor.startswith("leaderboard")]
+        is_titled = report.results.modes != [Mode.CHAT]
+        parts = [f"**{t.title}**\n\n" * is_titled + markdown(_short(t)) for t in boards]
+        parts.append(f"{left_out} {more}".strip())
         files[README] = "\n\n".join([around[0], *parts, around[1]])
     return files
 

@@ -45,6 +45,7 @@ class Entry:
     left_out: str | None
     repaired: str | None
     """The label of the failure that the passing design mended."""
+    mode: str
 
 
 def build_site(report: Report, traces: Sequence[Path], folder: Path) -> Path:
@@ -112,6 +113,7 @@ def _entry(run: Run, report: Report) -> Entry:
         tuple(step.record.verdict for step in told),
         tables.LEFT_OUT[left_out] if left_out else None,
         mended.record.label if mended and mended.failed else None,
+        brief.mode,
     )
 
 

@@ -1,10 +1,12 @@
 """The tables of results, and the sentences that say what each one counts."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from operator import attrgetter
 
-from tecpatl.dataset.records import Build
+from tecpatl.dataset.records import Build, Mode
 from tecpatl.dataset.stats import Comparison, Results, Score, grouped
 from tecpatl.dataset.strength import Counts
 from tecpatl.dataset.summary import SCRATCH, LeftOut, RunSummary
@@ -42,12 +44,30 @@ _LEVELS = {
     Level.UNSEARCHED: "Open, not searched",
     Level.PARTIAL: "Only some gates run",
 }
+_MODES: dict[str, str] = {
+    Mode.CHAT: "One reply to each prompt, with no tools.",
+    Mode.SAMPLES: "Replies that were made elsewhere.",
+    Mode.AGENT: "Agents with a shell, which can test a design before they submit it.",
+    Mode.MCP: "Agents that submit over MCP, and may have tools of their own.",
+    Mode.TOOLS: "Models that submit through tool calls.",
+}
 _INTERVALS = "Each rate has its 95% interval; where two overlap, their order may be chance."
 
 
 def left_out(results: Results) -> str:
     reasons = [f"{n:,} {LEFT_OUT[reason]}" for reason, n in results.left_out.items() if n]
     return f"Runs left out of every score: {', '.join(reasons)}." if reasons else ""
+
+
+def of_mode(table: Table, results: Results, *, explained: bool = False) -> Table:
+    """Says which mode a table covers, unless every run is a chat."""
+    if results.modes == [Mode.CHAT]:
+        return table
+    is_hearsay = not all(run.model_called for run in results.counted)
+    told = " Tecpatl did not call these models: it was only told their names." * is_hearsay
+    notes = [(_MODES.get(results.mode, "") + told).strip()] * explained
+    mode = re.sub(r"[^\w-]", "_", results.mode)  # it comes from a trace, and titles are not escaped
+    return replace(table, title=f"{table.title}: {mode} mode", notes=[*notes, *table.notes])
 
 
 def leaderboard(comparison: Comparison) -> Table:

@@ -21,6 +21,7 @@ from tecpatl.dataset.records import Mode
 from tecpatl.dataset.summary import summary_of
 from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates import judge as judging
+from tecpatl.tasks.design import Design
 from tecpatl.tasks.suite import load_task
 from tecpatl.tasks.task import read_task
 
@@ -106,6 +107,20 @@ def test_a_workspace_has_the_spec_and_the_given_modules_and_no_answer():
     }
     assert given.items() | {("spec.md", task.spec())} <= texts.items()
     assert not any(str(task.folder) in text for text in texts.values())
+
+
+def test_a_design_may_be_several_files_within_the_workspace():
+    start()
+    Path("ws/design/parts").mkdir(parents=True)
+    Path("ws/design/top.sv").write_text('`include "parts/step.svh"\n' + NO_SEMICOLON)
+    Path("ws/design/parts/step.svh").write_text("`define STEP 1")
+    Path("outside.v").write_text(RIGHT)
+    assert "all be in the workspace" in agent("submit", "ws/design/top.sv", "outside.v").stderr
+    assert "There are both" in submit(RIGHT)[1]
+    Path("ws/design.v").unlink()
+    assert agent("submit", "--workspace", "ws").stdout.startswith("top.sv:4:")
+    (attempt,) = the_run().attempts
+    assert [file.name for file in Design.of(attempt.verilog).files] == ["parts/step.svh", "top.sv"]
 
 
 def test_attempts_are_limited_even_in_a_copy_of_the_workspace():

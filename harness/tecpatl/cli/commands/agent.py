@@ -84,7 +84,7 @@ def start(
 @_workspace_option
 @json_option
 def submit(files: tuple[Path, ...], workspace: Path | None, as_json: bool) -> None:
-    """Judge the design in FILES, or in the workspace's design.v, and record the attempt."""
+    """Judge the design in FILES, or in the workspace's design.v or design/, and record it."""
     from tecpatl.agent.workspace import Workspace
 
     found = Workspace.find(*[workspace] if workspace else [Path(), *files[:1]])

@@ -14,6 +14,7 @@ from tecpatl.cli.trace_options import (
 
 if TYPE_CHECKING:
     from tecpatl.dataset.stats import Results, Spend
+    from tecpatl.reports.table import Table
 
 
 @click.command()
@@ -49,10 +50,10 @@ def command(by: str, k: int | None, include_scripted: bool, as_json: bool, **wan
             say("Scripted runs are counted here. They measure no model.")
 
 
-def _as_json(results: "Results", by: str, k: int | None, today: str) -> dict[str, object]:
+def _scores_json(results: "Results", by: str, k: int | None) -> dict[str, object]:
+    """Of one mode."""
     from dataclasses import asdict
 
-    from tecpatl.reports.cores import core_work
     from tecpatl.reports.suites import side_by_side
 
     used, scores = results.scores(by, k)
@@ -67,7 +68,7 @@ def _as_json(results: "Results", by: str, k: int | None, today: str) -> dict[str
             "unranked": comparison.unranked,
         }
     return {
-        "by": by,
+        "mode": results.mode,
         "k": used,
         "runs": len(results.scored),
         "verified": sum(score.verified for score in scores),
@@ -80,6 +81,20 @@ def _as_json(results: "Results", by: str, k: int | None, today: str) -> dict[str
             for origin, s in results.other_origins()
         ],
         "imported": [*map(asdict, side_by_side(results.scored))],
+        "cut_short": results.cut_short,
+    }
+
+
+def _as_json(results: "Results", by: str, k: int | None, today: str) -> dict[str, object]:
+    from dataclasses import asdict
+
+    from tecpatl.reports.cores import core_work
+
+    modes = {mode: _scores_json(view, by, k) for mode, view in results.by_mode.items()}
+    return {
+        "by": by,
+        **modes[results.mode],
+        "modes": modes,
         "cores": [*map(asdict, core_work(results.cores))],
         "task_hashes": results.versions,
         "older_versions": [
@@ -87,7 +102,6 @@ def _as_json(results: "Results", by: str, k: int | None, today: str) -> dict[str
             for (task, task_hash), runs in results.older_versions.items()
         ],
         "left_out": results.left_out,
-        "cut_short": results.cut_short,
         "spend": {"total": asdict(results.spend()), "today": asdict(results.spend(today))},
         "worst_case_spend": {
             "total": asdict(results.worst_case_spend()),
@@ -96,12 +110,10 @@ def _as_json(results: "Results", by: str, k: int | None, today: str) -> dict[str
     }
 
 
-def _print(results: "Results", by: str, k: int | None, today: str) -> None:
-    from tecpatl.dataset.summary import LeftOut
+def _tables(results: "Results", by: str, k: int | None) -> list["Table"]:
+    """Of one mode."""
     from tecpatl.reports import tables
-    from tecpatl.reports.cores import work_table
     from tecpatl.reports.suites import suite_table
-    from tecpatl.reports.table import count, dollars
 
     if by == "task":
         shown = [tables.tasks(results, k)]
@@ -110,13 +122,24 @@ def _print(results: "Results", by: str, k: int | None, today: str) -> None:
         shown = [(tables.leaderboard if by == "model" else tables.spec_levels)(comparison)]
         if sum(score.runs for score in comparison.scores) < len(results.scored):
             shown.append(tables.all_runs(results, by, k))
+    shown += [tables.assurance(results, by), suite_table(results.scored)]
+    shown += [tables.repairs(results), tables.other_origins(results)]
+    return [tables.of_mode(table, results, explained=table is shown[0]) for table in shown]
+
+
+def _print(results: "Results", by: str, k: int | None, today: str) -> None:
+    from tecpatl.dataset.summary import LeftOut
+    from tecpatl.reports import tables
+    from tecpatl.reports.cores import work_table
+    from tecpatl.reports.table import count, dollars
+
     if not (results.counted or results.cores):
         hint = " --include-scripted counts scripted ones." * bool(
             results.left_out[LeftOut.SCRIPTED]
         )
         say(f"There are no runs to score.{hint}")
-    shown += [tables.assurance(results, by), suite_table(results.scored), work_table(results.cores)]
-    for table in [*shown, tables.repairs(results), tables.other_origins(results)]:
+    shown = [table for view in results.by_mode.values() for table in _tables(view, by, k)]
+    for table in [*shown, work_table(results.cores)]:
         if table.rows:
             say_titled(table)
     if left_out := tables.left_out(results):

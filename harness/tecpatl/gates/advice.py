@@ -32,11 +32,18 @@ def advice(
     points = rules_behind(findings, source)[:_SHOWN_RULES]
     if table and table.mismatches:
         points += [*_wrong_cycle(table), *traps_in(source, table.mismatches[0])]
+    if deciding.setting and deciding.setting != task.defaults:
+        ranges = "; ".join(f"{name}: {values}" for name, values in task.parameters.items())
+        points.append(
+            f"The design must follow its parameters over all their values ({ranges}). Derive "
+            "every width, constant and bound from them, and add no case for these values alone."
+        )
     text = "".join(f"- {point}\n" for point in points)
     if any(map(_needs_the_header, findings)) and task.kind.header_is_known:
         text += (
             "- The spec's ports are these. Begin the corrected module with this header:\n\n"
-            f"```verilog\nmodule {task.module} (\n{_ports(task, source)}\n);\n```"
+            f"```verilog\nmodule {task.module} {_parameters(task)}"
+            f"(\n{_ports(task, source)}\n);\n```"
         )
     return text and f"{HEADING}\n{text}".strip()
 
@@ -45,13 +52,21 @@ def _needs_the_header(finding: Finding) -> bool:
     return finding.kind in _NEED_THE_HEADER and not _ELSEWHERE.match(finding.message)
 
 
+def _parameters(task: Task) -> str:
+    lines = [f"    parameter {name} = {each.default}" for name, each in task.parameters.items()]
+    return "#(\n" + ",\n".join(lines) + "\n) " if lines else ""
+
+
 def _ports(task: Task, source: str) -> str:
     """An output is a `reg` if the design sets it in a block, so that the list can be pasted."""
 
     def declared(direction: str, name: str, width: int) -> str:
         target = rf"{_STATEMENT_START}{re.escape(name)}\s*(?:\[[^\]]*\]\s*)?<?=(?!=)"
         kind = "reg" if direction == "output" and re.search(target, source, re.M) else "wire"
-        return f"    {direction} {kind} {f'[{width - 1}:0] ' * (width > 1)}{name}"
+        bits = f"[{width - 1}:0] " * (width > 1)
+        if expression := task.width_expressions.get(name):
+            bits = f"[{expression if expression.isidentifier() else f'({expression})'}-1:0] "
+        return f"    {direction} {kind} {bits}{name}"
 
     sides = ("input", task.inputs), ("output", task.outputs)
     return ",\n".join(declared(side, *port) for side, widths in sides for port in widths.items())

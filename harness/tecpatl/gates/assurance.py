@@ -1,9 +1,11 @@
 """How strong a pass is. It follows from the gates' results alone, so a stored pass has one too."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
+
+from tecpatl.tasks.parameters import spelled
 
 _DOES_NOT_APPLY = "not a Tiny Tapeout task"
 """The one reason for skipping a gate that weakens nothing. Traces hold these words."""
@@ -28,8 +30,14 @@ class Assurance:
     """How many cycles the search simulated without finding a difference."""
     skipped_gates: tuple[str, ...] = ()
     """The gates that apply to the task, and did not run."""
+    settings: tuple[dict[str, int], ...] = ()
+    """With parameters: the values at which it holds. The level is that of the weakest."""
 
     def __str__(self) -> str:
+        where = "; ".join(map(spelled, self.settings))
+        return f"{self._strength()}, at {where}" if where else self._strength()
+
+    def _strength(self) -> str:
         if self.level == Level.SEARCHED and self.searched_cycles:
             return f"searched for {self.searched_cycles:,} cycles"
         if self.level == Level.UNSEARCHED:
@@ -44,11 +52,16 @@ class Assurance:
         return other.level in levels and self.level in levels[levels.index(other.level) + 1 :]
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"skipped_gates": [*self.skipped_gates]}
+        return vars(self) | {"skipped_gates": [*self.skipped_gates], "settings": [*self.settings]}
 
 
 def assurance_of(gates: Sequence[Mapping[str, Any]]) -> Assurance:
     """Of a design that passed. `gates` are its results as JSON, the form that traces keep."""
+    settings = next((gate["settings"] for gate in gates if gate.get("settings")), ())
+    return replace(_strength_of(gates), settings=tuple(map(dict, settings)))
+
+
+def _strength_of(gates: Sequence[Mapping[str, Any]]) -> Assurance:
     formal = next((gate for gate in gates if gate.get("name") == "formal"), None)
     skipped = [
         str(gate.get("name"))

@@ -7,6 +7,7 @@ from tecpatl.gates.advice import advice
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 from tecpatl.gates.rules import PARSERS_COMPLAINT
 from tecpatl.tasks.design import UNNAMED, Design
+from tecpatl.tasks.parameters import spelled
 from tecpatl.tasks.task import Task
 from tecpatl.templating import render
 from tecpatl.testbench.table import assignments
@@ -39,6 +40,8 @@ def feedback(
         "tecpatl.gates",
         "feedback.txt.j2",
         gate=deciding,
+        spelled=spelled,
+        defaults=task.defaults,
         passed=[gate.name for gate in gates if gate.status == Status.PASS],
         weaker=[gate for gate in gates if gate.status == Status.UNDECIDED],
         errors=errors[:SHOWN_FINDINGS],
@@ -89,13 +92,18 @@ def summary(gate: GateResult) -> str:
     """A few words on one line."""
     errors = [finding for finding in gate.findings if finding.severity == "error"]
     words = [str(gate.label or ""), errors[0].kind if errors and gate.name == "synth" else ""]
+    if gate.setting and (gate.label or gate.status == Status.UNDECIDED):
+        words.append(f"with {spelled(gate.setting)}")
+    elif gate.settings:
+        words.append(f"at {len(gate.settings)} settings")
     if gate.tests:
         words.append(f"{sum(test.passed for test in gate.tests)} of {len(gate.tests)} tests pass")
     if gate.suite_verdict:
         words.append(f"the suite's own verdict: {gate.suite_verdict}")
     if gate.cells is not None:
         flops = sum(count for kind, count in gate.cells.items() if "DFF" in kind)
-        words.append(f"{sum(gate.cells.values())} cells, {flops} of them flip-flops")
+        where = f" with {spelled(gate.setting)}" if gate.setting and not gate.label else ""
+        words.append(f"{sum(gate.cells.values())} cells{where}, {flops} of them flip-flops")
     if gate.proof and gate.proof.outcome != "undecided":
         words.append(gate.proof.outcome)
     if gate.area:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tecpatl.gates.result import Label
-from tecpatl.gates.slang.client import parse
+from tecpatl.gates.slang.client import Parser, parse
 from tecpatl.tasks.linking import Linked
 from tecpatl.tasks.task import Task
 from tecpatl.tools.limits import Limits
@@ -42,9 +42,15 @@ class Job:
 
     @property
     def unit(self) -> str:
-        """What the tools read: the design, then the task's given modules."""
+        """What the tools read: the design at the task's setting, then the given modules."""
+        return self.unit_by(parse)
+
+    def unit_by(self, parser: Parser) -> str:
         task = self.task
         if task.given and not task.kind.must_use_given:  # some designs then include them
-            own = parse(self.linked.text, task.module, self.limits).modules
+            own = parser(self.linked.text, task.module, self.limits).modules
             task = replace(task, given={n: text for n, text in task.given.items() if n not in own})
-        return task.with_given(self.source)
+        unit = task.with_given(self.source)
+        if task.has_default_setting:
+            return unit
+        return parser(unit, task.module, self.limits).header.overridden(task.setting) or unit

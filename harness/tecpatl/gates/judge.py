@@ -11,6 +11,7 @@ from tecpatl.gates.kinds import GATES_BY_KIND, why_skipped
 from tecpatl.gates.placing import placed
 from tecpatl.gates.result import GateResult, Judgement, Status
 from tecpatl.gates.runner import choose, run_gates, verdict_of
+from tecpatl.gates.settings import at_every_setting, folder_for
 from tecpatl.tasks.design import Design
 from tecpatl.tasks.native import Native
 from tecpatl.tasks.task import FULL, Task
@@ -34,6 +35,7 @@ def judge(
     """Run a design through the gates, in order, up to the first that rejects it.
 
     `source` is its text, or a `Design`, or the text of each of its files by name.
+    With parameters, a gate runs at every setting before the next gate runs at any.
     `gates` chooses some of them; `lint` always runs, because it is what makes the others safe.
     `keep` is a folder for waveforms and rerun scripts. `on_gate` hears each result as it comes.
     `builds` are finished GDS builds, oldest first, for the `tapeout` gate to consult.
@@ -46,14 +48,18 @@ def judge(
         chosen.add("tapeout")  # it says that it does not apply, so the pass is none the weaker
     source = Design.of(source).text
     if keep:
-        prepare_folder(keep)
+        for each in task.at_each_setting():
+            prepare_folder(folder_for(keep, each))
     job = Job(task, source, spec_level, limits or Limits(), keep and keep.resolve(), tuple(builds))
 
     def check(name: str) -> GateResult:
+        def at_one_setting(job: Job) -> GateResult:
+            if reason := why_skipped(job, name, chosen):
+                return GateResult(name, Status.SKIPPED, reason=reason)
+            return listed[name].check(job)
+
         toolchain()
-        if reason := why_skipped(job, name, chosen):
-            return GateResult(name, Status.SKIPPED, reason=reason)
-        return listed[name].check(job)
+        return at_every_setting(name, at_one_setting, job)
 
     results: list[GateResult] = []
     for result in run_gates(listed, chosen, check, lambda name: listed[name].prepare(task)):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from tecpatl.gates.job import Job
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 from tecpatl.gates.slang.client import Parsed, Parser, parse
+from tecpatl.gates.slang.header import Header
 from tecpatl.gates.slang.size import too_large
 from tecpatl.tasks.design import MAX_FILES, Design
 from tecpatl.tasks.linking import code_of, name_faults, packages_in
@@ -27,6 +28,8 @@ def check(job: Job, parser: Parser = parse) -> GateResult:
     parsed = Parsed(faults) if (faults := (*_file_faults(job),)) else _parse(job, parser)
     findings = [_explained(f, job) for f in parsed.findings if f.kind not in SYNTH_KINDS]
     findings = _defined_twice(job, findings) or findings
+    if job.task.parameters and parsed.ports is not None:
+        findings += _parameters(job.task, parsed.header)
     findings += _interface(job.task, parsed)
     waived = job.task.kind.waived
     findings = [replace(f, severity="warning") if f.kind in waived else f for f in findings]
@@ -86,15 +89,15 @@ def _parse(job: Job, parser: Parser) -> Parsed:
     alone = parser(job.linked.text, job.task.module, job.limits)
     if alone.ports is None and any(finding.kind == "syntax" for finding in alone.findings):
         return _first_broken_file(job, parser) or alone
-    if not job.task.given or alone.ports is None:
+    if alone.ports is None:
         return alone
-    if not job.task.kind.must_use_given:
-        return parser(job.unit, job.task.module, job.limits)
+    if not (job.task.given and job.task.kind.must_use_given):
+        return parser(job.unit_by(parser), job.task.module, job.limits)
     if repeated := [name for name in job.task.given if name in alone.modules]:
         problem = "is given, and may not be defined again: remove it, and keep its instance"
         findings = [Finding("given_redefined", f"module {name} {problem}") for name in repeated]
         return replace(alone, findings=tuple(findings))
-    parsed = parser(job.unit, job.task.module, job.limits)
+    parsed = parser(job.unit_by(parser), job.task.module, job.limits)
     if any(f.severity == "error" and f.kind not in SYNTH_KINDS for f in parsed.findings):
         return parsed
     unused = [
@@ -103,6 +106,36 @@ def _parse(job: Job, parser: Parser) -> Parsed:
         if name not in parsed.instantiated
     ]
     return replace(parsed, findings=(*parsed.findings, *unused))
+
+
+def _parameters(task: Task, header: Header) -> Iterator[Finding]:
+    """A design may have more parameters than the spec, such as a width that follows from one."""
+    declared = {parameter.name: parameter for parameter in header.parameters}
+    for name, wanted in task.parameters.items():
+        cure = f"declare it as #(parameter {name} = {wanted.default}), before the ports"
+        if (own := declared.get(name)) is None:
+            yield Finding("interface", f"parameter {name} is missing: {cure}")
+            continue
+        kind, severity = "interface", "error"
+        if own.span is None:
+            problem = (
+                "cannot be set to a number from outside, for it is a localparam, a type, or in "
+                f"the body of a module that has a #( ) list: {cure}"
+            )
+        elif not task.has_default_setting:
+            if own.default == task.setting[name]:
+                continue
+            kind, severity = "truncation", "warning"
+            problem = f"has a type that turns {task.setting[name]} into {own.default}"
+        elif own.default != wanted.default:
+            actual = "not a whole number" if own.default is None else own.default
+            problem = f"must default to {wanted.default}, but is {actual}"
+        elif not own.is_used:
+            kind, severity = "unused_parameter", "warning"
+            problem = f"is never used, but the design must follow it for all of {wanted}"
+        else:
+            continue
+        yield Finding(kind, f"parameter {name} {problem}", severity, own.line, own.column)
 
 
 def _interface(task: Task, parsed: Parsed) -> Iterator[Finding]:

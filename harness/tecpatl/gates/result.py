@@ -162,6 +162,10 @@ class GateResult:
     """On `sim`, for an imported task: `pass` or `fail`, by the rule of its own suite."""
     lowered: bool = False
     """The tool's own parser refused the design, so it went through Yosys's `read_slang`."""
+    setting: Mapping[str, int] | None = None
+    """With parameters: the values that the fields above describe, where it failed or is weakest."""
+    settings: tuple[Mapping[str, int], ...] = ()
+    """All that it ran at, in order."""
     seconds: float = 0.0
 
     def to_json(self) -> dict[str, Any]:

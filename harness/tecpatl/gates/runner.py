@@ -32,7 +32,7 @@ def run_gates(
     All are prepared before any runs. Otherwise, where a late gate lacks a tool, only the wrong
     designs would get a verdict.
     """
-    faults = (_guarded(prepare, name) for name in names if name in chosen)
+    faults = (guarded(prepare, name) for name in names if name in chosen)
     unready = next(filter(None, faults), None)
     stop = f"{unready.name} cannot run" if unready else None
     for name in names:
@@ -42,12 +42,12 @@ def run_gates(
             yield GateResult(name, Status.SKIPPED, reason=stop or NOT_ASKED_FOR)
         else:
             started = time.monotonic()
-            result = _guarded(check, name)
+            result = guarded(check, name)
             stop = f"stopped at {name}" if result.label else None
             yield replace(result, seconds=round(time.monotonic() - started, 3))
 
 
-def _guarded(step: Callable[[str], T], name: str) -> T | GateResult:
+def guarded(step: Callable[[str], T], name: str) -> T | GateResult:
     try:
         with own_shortages():
             return step(name)

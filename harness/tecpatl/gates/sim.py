@@ -169,7 +169,7 @@ def playback_of(task: Task, limits: Limits) -> Playback | None:
         if not can_play_back(task, reference := simulate_reference(task, limits)):
             return None
         playback = Playback(task, reference)
-        parsed = parse(task.with_given(task.reference), task.module, limits)
+        parsed = parse(Job(task, task.reference, "", limits).unit, task.module, limits)
         control = None if _misrun(parsed) else playback.simulate(parsed.for_simulation, limits)
         return playback if control and control.passed else None
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from tecpatl.errors import HarnessError
@@ -51,7 +51,7 @@ def check(job: Job) -> GateResult:
     return _result([*findings, *_latches(netlist.circuit)], design, dict(sorted(cells.items())))
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def synthesise(
     rtlil: str, top: str, limits: Limits, initial_values: bool = False
 ) -> Netlist | Refusal:
@@ -74,7 +74,7 @@ def unbounded_recursion(refusal: Refusal) -> Finding | None:
 
 
 def elaborate_reference(job: Job) -> Elaborated:
-    reference = elaborate(job.task.with_given(job.task.reference), job.task.module, job.limits)
+    reference = elaborate(replace(job, source=job.task.reference).unit, job.task.module, job.limits)
     if isinstance(reference, Refusal):
         raise HarnessError(f"Yosys refuses the reference of {job.task.name}: {reference.message}")
     return reference

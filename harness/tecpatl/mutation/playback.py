@@ -29,7 +29,8 @@ def play_back(
     if (playback := playback_of(task, Limits())) is None:
         return {}
     playable = [m for m in mutants if not _LOOP.search(m.source.split("\n")[m.line - 1])]
-    modules = parse_trusted(task.with_given(task.reference), task.module, limits).modules
+    reference = Job(task, task.reference, FULL, limits).unit_by(parse_trusted)
+    modules = parse_trusted(reference, task.module, limits).modules
     module = re.compile(rf"(?<![\w$])(?:{'|'.join(map(re.escape, modules))})(?![\w$])")
 
     def play(batch: Sequence[Mutant]) -> dict[str, str | None]:
@@ -54,4 +55,4 @@ def _linted(task: Task, source: str, limits: Limits) -> str:
     job = Job(task, source, FULL, limits)
     if lint.check(job, parse_trusted).status != Status.PASS:
         return ""
-    return parse_trusted(job.unit, task.module, limits).for_simulation
+    return parse_trusted(job.unit_by(parse_trusted), task.module, limits).for_simulation

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
@@ -19,6 +19,7 @@ from tecpatl.gates.testbenches import run_testbench
 from tecpatl.mutation.mutants import Mutant, diff, generate
 from tecpatl.mutation.playback import play_back
 from tecpatl.tasks.manifest import undecided_mutants
+from tecpatl.tasks.parameters import spelled
 from tecpatl.tasks.task import FULL, Task
 from tecpatl.testbench.table import assignments
 from tecpatl.tools.eda import tool_versions
@@ -44,6 +45,17 @@ class Fate(StrEnum):
     """It does not pass lint or compile, so it says nothing about the testbench."""
 
 
+_DECISIVE_FIRST = (Fate.KILLED, Fate.INVALID, Fate.SURVIVED, Fate.UNDECIDED, Fate.EQUIVALENT)
+
+
+@dataclass(frozen=True)
+class _Playback:
+    task: Task
+    """At one setting."""
+    limits: Limits
+    first_failures: Mapping[str, str | None]
+
+
 @dataclass(frozen=True)
 class Trial:
     name: str
@@ -56,6 +68,8 @@ class Trial:
     proof: Proof | None = None
     excuse: str | None = None
     """The manifest's reason why it may stay undecided."""
+    setting: Mapping[str, int] | None = None
+    """With parameters: the values at which it met its fate, unless that is `equivalent`."""
 
 
 @dataclass(frozen=True)
@@ -86,15 +100,14 @@ def measure(
     if not task.reference:
         raise InputError(f"{task.name} has no reference to mutate: its suite withholds it.")
     seed = task.seed if seed is None else seed
-    limits = mutant_limits(task)
     mutants = generate(task, seed)
-    played = play_back(task, mutants, limits, jobs)
+    playbacks = _play_at_each_setting(task, mutants, jobs)
     # A mutant's name stands for another edit under another seed.
     excuses = undecided_mutants(task) if seed == task.seed else {}
 
     def try_one(mutant: Mutant) -> Trial:
         excuse = excuses.get(mutant.name)
-        trial = _try(task, mutant, limits, played, 1 if excuse else EFFORT)
+        trial = _try_at_each_setting(mutant, playbacks, 1 if excuse else EFFORT)
         if trial.fate == Fate.SURVIVED and task.formal.skip:
             if task.kind.maintained_here and not excuse:
                 return replace(trial, reason=_MAY_BE_ALLOWED)
@@ -127,6 +140,31 @@ def simulate_mutant(
             return None
         simulation = run_testbench(task, folder, limits, stop_at_failure=stop_at_failure)
     return None if simulation.crash else simulation
+
+
+def _play_at_each_setting(
+    task: Task, mutants: Sequence[Mutant], jobs: int | None
+) -> list[_Playback]:
+    playbacks = []
+    for each in task.at_each_setting():
+        limits = mutant_limits(each)
+        played = play_back(each, mutants, limits, jobs)
+        playbacks.append(_Playback(each, limits, played))
+        mutants = [mutant for mutant in mutants if not played.get(mutant.name)]
+    return playbacks
+
+
+def _try_at_each_setting(mutant: Mutant, playbacks: Sequence[_Playback], effort: int) -> Trial:
+    """Any setting can kill it, and it is equivalent only if it is so at all of them."""
+    trials = []
+    for each in [p for p in playbacks if p.first_failures.get(mutant.name)] or playbacks:
+        trial = _try(each.task, mutant, each.limits, each.first_failures, effort)
+        if trial.fate != Fate.EQUIVALENT:
+            trial = replace(trial, setting=each.task.setting or None)
+        trials.append(trial)
+        if trial.fate in (Fate.KILLED, Fate.INVALID):
+            break
+    return min(trials, key=lambda trial: _DECISIVE_FIRST.index(trial.fate))
 
 
 def _try(
@@ -162,7 +200,8 @@ def _try(
 
 def describe(trial: Trial) -> str:
     """A mutant that was not killed: its diff and, for a survivor, the inputs that expose it."""
-    lines = [f"{trial.fate}: {trial.name}", trial.diff or "", trial.reason or ""]
+    where = f", with {spelled(trial.setting)}" if trial.setting else ""
+    lines = [f"{trial.fate}: {trial.name}{where}", trial.diff or "", trial.reason or ""]
     if trial.excuse:
         lines.append(f"The manifest says: {trial.excuse}")
     if trial.proof and (table := trial.proof.counterexample):

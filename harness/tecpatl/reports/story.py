@@ -11,6 +11,7 @@ from tecpatl.gates.feedback import SHOWN_TESTS
 from tecpatl.gates.result import GateResult, Label, Status, Verdict
 from tecpatl.reports.table import count, dollars
 from tecpatl.reports.waveform import Waveform, waveform
+from tecpatl.tasks.parameters import spelled
 
 
 def verdict_words(record: Attempt | Start) -> str:
@@ -81,7 +82,9 @@ def waveforms(gates: Sequence[GateResult]) -> list[tuple[str, Waveform]]:
     """The first few failures that have cycles to show, each with what found it."""
     found = []
     for gate in gates:
+        where = f", with {spelled(gate.setting)}" if gate.setting else ""
         if gate.proof and gate.proof.counterexample:
-            found.append(("The prover's counterexample", gate.proof.counterexample))
-        found += [(f"Test {t.name}", t.table) for t in gate.tests if t.table and not t.passed]
+            found.append((f"The prover's counterexample{where}", gate.proof.counterexample))
+        failed = [test for test in gate.tests if not test.passed]
+        found += [(f"Test {test.name}{where}", test.table) for test in failed if test.table]
     return [(source, wave) for source, table in found[:SHOWN_TESTS] if (wave := waveform(table))]

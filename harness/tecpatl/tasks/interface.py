@@ -1,7 +1,7 @@
 """What a design looks like from outside: its ports, and the clock domains that they belong to."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,8 @@ class Interface:
     outputs: Mapping[str, int]
     domains: tuple[Domain, ...]
     """None for a combinational design. Otherwise each port is in exactly one."""
+    parameters: Mapping[str, int] = field(default_factory=dict)
+    """The value of each, at the setting that gives these widths."""
 
     @property
     def clocks(self) -> tuple[str, ...]:

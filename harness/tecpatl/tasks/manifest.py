@@ -8,6 +8,7 @@ from typing import Any
 from tecpatl.errors import InputError
 from tecpatl.tasks.design import Design
 from tecpatl.tasks.files import field_error, read_document
+from tecpatl.tasks.parameters import spelled
 from tecpatl.tasks.task import FULL, Task
 
 
@@ -25,6 +26,8 @@ class KnownDesign:
     """The directed test that must be among the failures."""
     undecided: str | None
     """Why the prover cannot close this right design."""
+    setting: Mapping[str, int] | None = None
+    """The first setting of the parameters at which it must be rejected."""
 
     @property
     def is_right(self) -> bool:
@@ -57,6 +60,7 @@ def load_manifest(task: Task) -> tuple[KnownDesign, ...]:
             kind=entry.get("kind"),
             test=entry.get("test"),
             undecided=entry.get("undecided"),
+            setting={**task.defaults, **entry["setting"]} if "setting" in entry else None,
         )
     return tuple(designs.values())
 
@@ -81,11 +85,15 @@ def _check_expectation(task: Task, entry: Mapping[str, Any], fault: Fault) -> No
         raise fault("test", "a SIM_FAIL design must name the directed test that fails")
     if entry.get("label") == "synth_fail" and "kind" not in entry:
         raise fault("kind", "a synth_fail design must name the kind of its defect")
-    for key in ["label", "kind", "test"] if verdict == "PASS" else ["undecided"]:
+    for key in ["label", "kind", "test", "setting"] if verdict == "PASS" else ["undecided"]:
         if key in entry:
             raise fault(key, f"does not apply to a design whose verdict is {verdict}")
     if "test" in entry and entry["test"] not in task.tests:
         raise fault("test", f"{entry['test']!r} is not a test ({', '.join(task.tests)})")
+    settings = [setting.values for setting in task.settings]
+    if "setting" in entry and {**task.defaults, **entry["setting"]} not in settings:
+        known = "; ".join(map(spelled, settings)) or "there is none"
+        raise fault("setting", f"it is not one of the task's settings ({known})")
     if entry.get("spec_level", FULL) not in task.specs:
         raise fault("spec_level", f"the task's levels are {', '.join(task.specs)}")
 

@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from tecpatl.tasks.interface import Domain, Interface, read_domains
 from tecpatl.tasks.interface import Reset as Reset
 from tecpatl.tasks.linking import Linked, code_of, link, packages_in
 from tecpatl.tasks.native import Native
+from tecpatl.tasks.parameters import Parameter, Setting, read_parameters, read_settings
 
 FULL = "full"
 """The spec level of spec.md. Each `spec_LEVEL.md` beside it adds another."""
@@ -70,6 +71,39 @@ class Task:
     """The files in `given/` that define packages. A design may import them, and defines none."""
     domains: tuple[Domain, ...] = ()
     """Those under `clocks` in task.json. Read `interface.domains`, which counts `clock` too."""
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    settings: tuple[Setting, ...] = ()
+    """Those that a design is judged at. `inputs` and `outputs` are those of the first."""
+    width_expressions: Mapping[str, str] = field(default_factory=dict)
+    """Of the ports whose widths task.json does not give as numbers."""
+
+    @property
+    def setting(self) -> Mapping[str, int]:
+        """The value of each parameter: its default, but in a task from `at_each_setting`."""
+        return self.settings[0].values if self.settings else {}
+
+    @property
+    def defaults(self) -> Mapping[str, int]:
+        return {name: parameter.default for name, parameter in self.parameters.items()}
+
+    @property
+    def has_default_setting(self) -> bool:
+        return self.setting == self.defaults
+
+    def at_each_setting(self) -> tuple["Task", ...]:
+        """Tasks that have one setting each. Their hashes differ, since caches are keyed by them."""
+        if len(self.settings) < 2:
+            return (self,)
+        return tuple(
+            replace(
+                self,
+                inputs=setting.inputs,
+                outputs=setting.outputs,
+                settings=(setting,),
+                content_hash=f"{self.content_hash}-{number}",
+            )
+            for number, setting in enumerate(self.settings)
+        )
 
     @property
     def interface(self) -> Interface:
@@ -78,7 +112,7 @@ class Task:
             own = (self.clock, self.reset and self.reset.port)
             ports = tuple(name for name in (*self.inputs, *self.outputs) if name not in own)
             domains = (Domain(self.clock, self.reset, ports),)
-        return Interface(self.module, self.inputs, self.outputs, domains)
+        return Interface(self.module, self.inputs, self.outputs, domains, self.setting)
 
     @property
     def kind(self) -> Native | Imported:
@@ -135,6 +169,9 @@ def read_task(folder: Path) -> Task:
     sources |= {f"given/{name}": text for name, text in packages}
     sources |= imported.files if imported else {}
     content = json.dumps([data, specs, reference, sources], sort_keys=True)
+    parameters = read_parameters(path, data)
+    settings = read_settings(path, data, parameters)
+    widths = {**data["inputs"], **data["outputs"]}
     domains = read_domains(path, data)
     clock, reset = data.get("clock"), Reset(**data["reset"]) if "reset" in data else None
     if len(domains) == 1:
@@ -145,8 +182,8 @@ def read_task(folder: Path) -> Task:
         title=data["title"],
         difficulty=data["difficulty"],
         module=data["module"],
-        inputs=data["inputs"],
-        outputs=data["outputs"],
+        inputs=settings[0].inputs,
+        outputs=settings[0].outputs,
         clock=clock,
         reset=reset,
         seed=data["seed"],
@@ -162,6 +199,9 @@ def read_task(folder: Path) -> Task:
         imported=imported,
         packages=packages,
         domains=domains,
+        parameters=parameters,
+        settings=settings if parameters else (),
+        width_expressions={name: width for name, width in widths.items() if isinstance(width, str)},
     )
     _check_references(task, path, data.get("formal", {}))
     return task
@@ -243,6 +283,7 @@ def _check_references(task: Task, path: Path, formal: Mapping[str, Any]) -> None
         raise field_error(path, "outputs", f"{min(both)!r} is an input too")
     if task.clock and task.reset:
         bits = [name for name, width in task.inputs.items() if width == 1]
+        bits = [name for name in bits if name not in task.width_expressions]
         require("clock", task.clock, bits, "a one-bit input")
         bits.remove(task.clock)
         require("reset.port", task.reset.port, bits, "another one-bit input")

@@ -13,6 +13,7 @@ from typing import Any
 import cocotb
 
 from .driver import DesignFailure, Driver, Expected
+from .setting import current_setting
 
 Pins = SimpleNamespace
 """Port values as attributes: `pins.en`."""
@@ -56,6 +57,7 @@ class Bench:
     ) -> None:
         """`open_points` are cover points that only the tests listed under `ambiguity` may hit."""
         self.task = json.loads(Path(file).with_name("task.json").read_text("utf-8-sig"))
+        self.task |= current_setting()
         self.model = model
         self.open_points = open_points or {}
         self.covers = {**covers, **self.open_points}

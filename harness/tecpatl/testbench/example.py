@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from .bench import Bench, Harness
+from .setting import parameter
 
 _ANY = "-"
 
@@ -32,8 +33,11 @@ async def play_example(tb: Harness, bench: Bench, file: str) -> None:
     """Run one cycle for each row of the example in the spec.md beside `file`.
 
     The outputs are those before the edge that ends the cycle. An input of `-` is driven with
-    ones, which shows more faults than zeros do.
+    ones, which shows more faults than zeros do. It is for the default parameters, and is left out
+    at any other setting.
     """
+    if any(parameter(n) != each["default"] for n, each in bench.task.get("parameters", {}).items()):
+        return
     inputs = bench.task["inputs"]
     for row in read_example(Path(file).with_name("spec.md").read_text("utf-8-sig")):
         await tb.cycle(**{n: -1 if v is None else v for n, v in row.items() if n in inputs})

@@ -9,7 +9,7 @@ from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates.judge import GATES
 from tecpatl.tasks.manifest import load_manifest
 from tecpatl.tasks.task import Task
-from tecpatl.validation import testbench, verdicts
+from tecpatl.validation import parameters, testbench, verdicts
 from tecpatl.validation.fault import TaskFault
 
 
@@ -58,6 +58,9 @@ def checks_of(task: Task) -> list[Check]:
         "trivial-designs": partial(testbench.rejects_trivial_designs, task),
         "tests-can-fail": partial(testbench.every_test_can_fail, task, designs),
     }
+    if task.parameters:
+        quick["settings"] = partial(parameters.settings_cover_the_range, task, designs)
+        quick["spec-parameters"] = partial(parameters.specs_state_the_range, task)
     exhaustive: dict[str, Callable[[], str | None]] = {
         "other-seeds": partial(verdicts.seeds_agree, task, designs),
         "no-survivors": partial(testbench.no_mutant_survives, task),

@@ -1,7 +1,7 @@
 """A testbench must reach its corners, and be able to fail."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import chain, product
 
 from tecpatl.gates.judge import judge
 from tecpatl.gates.result import Judgement, Verdict
@@ -9,6 +9,7 @@ from tecpatl.gates.sim import simulate_reference
 from tecpatl.mutation.mutants import generate
 from tecpatl.mutation.strength import Fate, describe, measure, mutant_limits, simulate_mutant
 from tecpatl.tasks.manifest import KnownDesign, undecided_mutants
+from tecpatl.tasks.parameters import spelled
 from tecpatl.tasks.task import Task
 from tecpatl.templating import render
 from tecpatl.tools.limits import Limits
@@ -21,10 +22,16 @@ _NEEDS_A_REASON = (
 
 
 def covers_are_hit(task: Task) -> str:
+    """A point that one setting cannot reach is left out of `covers` there."""
+    return f"all {sum(map(_points_hit, task.at_each_setting()))} hit"
+
+
+def _points_hit(task: Task) -> int:
+    where = f" with {spelled(task.setting)}" if task.setting else ""
     simulation = simulate_reference(task, Limits())
     require(simulation.covers, "The testbench declares no cover point.")
     missed = [point for point, tests in simulation.covers.items() if not tests]
-    require(not missed, f"These cover points are never hit: {'; '.join(missed)}.")
+    require(not missed, f"These cover points are never hit{where}: {'; '.join(missed)}.")
     listed = set(chain(*task.ambiguity.values()))
     for point in simulation.open_points:
         unlisted = [test for test in simulation.covers[point] if test not in listed]
@@ -33,10 +40,12 @@ def covers_are_hit(task: Task) -> str:
             f"The open point {point!r} is touched by {', '.join(unlisted)}, "
             "which task.json does not list under ambiguity.",
         )
-    return f"all {len(simulation.covers)} hit"
+    return len(simulation.covers)
 
 
 def rejects_trivial_designs(task: Task) -> None:
+    task = task.at_each_setting()[0]
+
     def rejected(what: str, values: Mapping[str, str]) -> Judgement:
         source = render("tecpatl.validation", "constant.v.j2", task=task, values=values)
         judgement = judge(task, source, gates=["sim"])
@@ -61,11 +70,12 @@ def rejects_trivial_designs(task: Task) -> None:
 
 def every_test_can_fail(task: Task, designs: Sequence[KnownDesign]) -> None:
     reset_cycles = task.reset.cycles if task.reset else 0
-    limits = mutant_limits(task)
+    settings = [(each, mutant_limits(each)) for each in task.at_each_setting()]
     unproven = set(task.tests)
     named = [design.source for design in designs if design.verdict == Verdict.SIM_FAIL]
-    for source in [*named, *(mutant.source for mutant in generate(task))]:
-        simulation = simulate_mutant(task, source, limits, stop_at_failure=False)
+    sources = [*named, *(mutant.source for mutant in generate(task))]
+    for source, (each, limits) in product(sources, settings):
+        simulation = simulate_mutant(each, source, limits, stop_at_failure=False)
         for test in simulation.failures if simulation and not simulation.exceeded else ():
             # Even an empty test fails when the reset in front of it does.
             if test.table is None or test.table.rows[-1].cycle > reset_cycles:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from tecpatl.gates.judge import GATES, judge
 from tecpatl.gates.result import Judgement, Label, Status, Verdict
 from tecpatl.tasks.manifest import KnownDesign
+from tecpatl.tasks.parameters import spelled
 from tecpatl.tasks.task import Task
 from tecpatl.tools.limits import Limits
 from tecpatl.validation.fault import require
@@ -99,6 +100,12 @@ def _compare(design: KnownDesign, judgement: Judgement, where: str = "") -> None
     wanted = " ".join(filter(None, (design.verdict, design.label)))
     got = " ".join(filter(None, (judgement.verdict, judgement.label)))
     require(got == wanted, f"{where}expected {wanted}, got {got}.\n{judgement.feedback}")
+    setting = next((gate.setting for gate in judgement.gates if gate.label), None) or {}
+    require(
+        design.verdict == Verdict.PASS or design.setting in (None, setting),
+        f"{where}it must first fail with {spelled(design.setting or {})}, "
+        f"but does with {spelled(setting)}.",
+    )
     failed = [test.name for gate in judgement.gates for test in gate.tests if not test.passed]
     require(
         design.test in (None, *failed),

@@ -45,7 +45,7 @@ def test_only_a_pass_has_one():
 
 def test_leaving_out_a_gate_that_does_not_apply_weakens_nothing():
     judgement = judge(COUNTER, counter(), gates=["sim", "synth", "netlist", "formal"])
-    proven = {"level": "proven", "searched_cycles": None, "skipped_gates": []}
+    proven = {"level": "proven", "searched_cycles": None, "skipped_gates": [], "settings": []}
     assert judgement.to_json()["assurance"] == proven
 
 

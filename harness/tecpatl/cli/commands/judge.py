@@ -1,3 +1,4 @@
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,7 @@ def command(
 ) -> None:
     """Run a design through the gates of TASK: one FILE, several in any order, or a folder."""
     from tecpatl.gates.judge import judge
+    from tecpatl.gates.settings import folder_for
     from tecpatl.tasks.design import Design
     from tecpatl.tasks.files import read_text
     from tecpatl.tasks.suite import load_task
@@ -76,8 +78,9 @@ def command(
         say_json(judgement.to_json())
     else:
         say(f"\n{judgement.feedback}\n")
-        for gate in judgement.gates:
-            if keep and (waves := keep / gate.name / "waves.vcd").exists():
+        folders = [folder_for(keep, each) for each in loaded.at_each_setting()] if keep else []
+        for gate, folder in product(judgement.gates, folders):
+            if (waves := folder / gate.name / "waves.vcd").exists():
                 say(f"Waveform: {waves}; repeat it with {waves.with_name('rerun.sh')}")
         if loaded.kind.bench:
             say(f"By the rule of {loaded.suite}: {judgement.suite_verdict or 'not simulated'}")

@@ -17,6 +17,8 @@ def command(tasks_folder: Path | None, as_json: bool) -> None:
     tasks = load_tasks(tasks_folder)
     rows: list[dict[str, Any]] = [
         {"name": t.name, "difficulty": t.difficulty, "spec_levels": t.spec_levels, "title": t.title}
+        | {"parameters": {name: each.to_json() for name, each in t.parameters.items()}}
+        | {"settings": [setting.values for setting in t.settings]}
         | t.kind.provenance
         for t in tasks
     ]

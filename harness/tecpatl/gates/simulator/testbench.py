@@ -63,6 +63,7 @@ def test_environment(task: Task) -> dict[str, str]:
         "COCOTB_TEST_MODULES": task.testbench.stem,
         "COCOTB_RANDOM_SEED": str(task.seed),
         "TECPATL_SEED": str(task.seed),
+        **({"TECPATL_SETTING": json.dumps(vars(task.settings[0]))} if task.settings else {}),
     }
 
 

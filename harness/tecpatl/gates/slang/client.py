@@ -9,6 +9,7 @@ from typing import Any
 
 from tecpatl.errors import HarnessError
 from tecpatl.gates.result import Finding
+from tecpatl.gates.slang.header import Declared, Header
 from tecpatl.gates.slang.lowered import Construct, Lowering
 from tecpatl.gates.slang.size import PARSE_SECONDS, too_large
 from tecpatl.tasks.design import MAX_SOURCE_BYTES
@@ -48,6 +49,7 @@ class Parsed:
     contested: Mapping[str, int] = field(default_factory=dict)
     """Variables that the standard forbids their second driver, each with a line."""
     lowering: Lowering = field(default_factory=Lowering)
+    header: Header = field(default_factory=Header)
 
 
 Parser = Callable[[str, str, Limits], Parsed]
@@ -97,7 +99,12 @@ def _parsed(report: Mapping[str, Any]) -> Parsed:
         has_wide_index=report.get("has_wide_index", False),
         contested=report.get("contested", {}),
         lowering=_lowering(**report.get("lowering", {})),
+        header=_header(**report.get("header", {})),
     )
+
+
+def _header(parameters: Sequence[Mapping[str, Any]] = (), text: str = "") -> Header:
+    return Header(tuple(Declared(**parameter) for parameter in parameters), text)
 
 
 def _lowering(constructs: Sequence[Mapping[str, Any]] = (), **rest: Any) -> Lowering:

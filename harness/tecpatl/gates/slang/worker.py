@@ -15,6 +15,7 @@ from tecpatl.gates.slang.canonical import as_text, for_simulation, for_synthesis
 from tecpatl.gates.slang.diagnostics import contested, sort_diagnostics
 from tecpatl.gates.slang.findings import Findings
 from tecpatl.gates.slang.lowering import lower
+from tecpatl.gates.slang.parameters import header_of, require_defaults
 from tecpatl.gates.slang.recursion import check_recursion
 from tecpatl.gates.slang.routines import relies_on_zero
 from tecpatl.gates.slang.screen import screen_directives, screen_syntax
@@ -38,7 +39,8 @@ def analyse(text: bytes, top_name: str, most_bits: int) -> dict[str, Any]:
     tree, old_keywords = _parse(text, sources)
     found = Findings(text, sources)
     members = getattr(tree.root, "members", [])
-    modules = [m.header.name.valueText for m in members if m.kind == SyntaxKind.ModuleDeclaration]
+    declarations = [m for m in members if m.kind == SyntaxKind.ModuleDeclaration]
+    modules = [module.header.name.valueText for module in declarations]
     drivers: dict[str, list[int]] = {}
 
     def report(
@@ -64,7 +66,9 @@ def analyse(text: bytes, top_name: str, most_bits: int) -> dict[str, Any]:
         sort_diagnostics(tree.diagnostics, tree.root, None, found)
         return report(found.in_order())
     screen_syntax(tree.root, tokens, found)
-    if top_name not in modules:
+    if top_name not in modules or not require_defaults(
+        declarations[modules.index(top_name)], found
+    ):
         return report(found.in_order())
 
     options = ast.CompilationOptions()
@@ -91,6 +95,7 @@ def analyse(text: bytes, top_name: str, most_bits: int) -> dict[str, Any]:
     used = [instance.definition for instance in collect(top, ast.SymbolKind.Instance)]
     names = {d.name for d in used if d.syntax.parent.kind == SyntaxKind.CompilationUnit}
     more: dict[str, Any] = {"instantiated": sorted(names)}
+    more["header"] = header_of(top, tree.root, tokens, printable, found)
     if not found.of_kind("syntax", "too_large"):
         more["misread"] = is_misread(tree.root, top) or relies_on_zero(design)
         more["has_wide_index"] = bool(wide_indices(top))

@@ -22,7 +22,7 @@ def credit(task: Task, judgement: Judgement) -> float:
     if "lint" not in passed:
         return HAS_CODE
     if "sim" not in passed:
-        share = _share_of_tests(task, judgement.gate("sim"))
+        share = _share_of_settings(task, judgement.gate("sim"))
         return round(PASSED["lint"] + share * (PASSED["sim"] - PASSED["lint"]), 6)
     return max(PASSED.get(name, 0.0) for name in passed)
 
@@ -30,6 +30,13 @@ def credit(task: Task, judgement: Judgement) -> float:
 def _is_passed(gate: GateResult) -> bool:
     """A proof that stays open rejects nothing."""
     return gate.status != Status.SKIPPED and gate.label is None
+
+
+def _share_of_settings(task: Task, sim: GateResult) -> float:
+    """Each setting of the parameters counts alike. Those before the one that failed have passed."""
+    each = task.at_each_setting()
+    passed = sim.settings.index(sim.setting) if sim.setting else 0
+    return (passed + _share_of_tests(each[passed], sim)) / len(each)
 
 
 def _share_of_tests(task: Task, sim: GateResult) -> float:

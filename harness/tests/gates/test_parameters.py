@@ -10,6 +10,7 @@ from tecpatl.gates.result import GateResult, Label, Proof, Status
 from tecpatl.gates.settings import at_every_setting
 from tecpatl.tools.eda import toolchain
 from tecpatl.tools.limits import Limits
+from tecpatl.training.scale import PASSED, credit
 
 ALL = ({"W": 2}, {"W": 1}, {"W": 5}, {"W": 3})
 
@@ -58,6 +59,13 @@ def test_feedback_names_the_setting_that_failed_and_no_later_one(task, tmp_path)
     assert "W=3" not in judgement.feedback
     assert "a [4:0]" in (tmp_path / "W=5/sim/waves.vcd").read_text()
     assert "a [1:0]" in (tmp_path / "sim/waves.vcd").read_text()
+
+
+def test_the_reward_grows_with_the_settings_that_pass(task):
+    designs = [plus_one(f"assign y = W == {width} ? 0 : a + 1;") for width in (2, 1, 5, 3)]
+    earned = [credit(task, judge(task, design)) for design in designs]
+    assert earned == sorted(set(earned))
+    assert earned[-1] < PASSED["sim"]
 
 
 def test_a_design_for_only_the_values_in_the_spec_is_refuted(task):

@@ -6,7 +6,9 @@ This package imports only cocotb and the standard library, so that a project can
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["Bench", "Harness", "Model", "Pins", "signed"]
+from .setting import parameter
+
+__all__ = ["Bench", "Harness", "Model", "Pins", "parameter", "signed"]
 
 if TYPE_CHECKING:
     from .bench import Bench, Harness, Model, Pins, signed

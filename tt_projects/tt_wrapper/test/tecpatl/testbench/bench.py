@@ -13,6 +13,7 @@ from typing import Any
 import cocotb
 
 from .driver import DesignFailure, Driver, Expected
+from .setting import current_setting
 
 Pins = SimpleNamespace
 """Port values as attributes: `pins.en`."""
@@ -56,6 +57,7 @@ class Bench:
     ) -> None:
         """`open_points` are cover points that only the tests listed under `ambiguity` may hit."""
         self.task = json.loads(Path(file).with_name("task.json").read_text("utf-8-sig"))
+        self.task |= current_setting()
         self.model = model
         self.open_points = open_points or {}
         self.covers = {**covers, **self.open_points}
@@ -89,6 +91,8 @@ class Bench:
                 record |= {"message": failure.message, "table": asdict(failure.table)}
             if os.environ.get("TECPATL_RECORD"):
                 record["recording"] = [vars(row) for row in harness.recording]
+                if not harness._driver.is_reactive:
+                    record["checks"] = harness._driver.checks
             with Path(path).open("a") as file:
                 print(json.dumps(record), file=file)
 
@@ -102,6 +106,9 @@ class Harness:
         self.random = random.Random(f"{os.environ.get('TECPATL_SEED', task['seed'])}:{test}")
         self.not_hit = dict(bench.covers)
         self._clock, self._reset = task.get("clock"), task.get("reset")
+        if "clocks" in task:
+            ((self._clock, domain),) = task["clocks"].items()
+            self._reset = domain["reset"]
         self._outputs = task["outputs"].keys()
         self._driver = Driver(dut, self._clock, task["inputs"], task["outputs"])
         self.recording = self._driver.recording
@@ -113,6 +120,7 @@ class Harness:
         """Reset the design. Until the last edge of that, its outputs may be anything."""
         if self._reset:
             inputs = self._idle | {self._reset["port"]: self._reset["active"]}
+            self._driver.reset_cycles = self._reset["cycles"]
             for _ in range(self._reset["cycles"]):
                 await self._driver.settle(inputs)
                 await self._driver.edge()

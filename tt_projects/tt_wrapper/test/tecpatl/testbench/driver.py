@@ -17,7 +17,7 @@ from typing import Any
 
 from cocotb.triggers import Timer
 
-from .table import SHOWN_CYCLES, CycleTable, Mismatch, Row, is_early
+from .table import SHOWN_CYCLES, CycleTable, Row, is_early
 
 Expected = Mapping[str, int | None]
 """Output name to its value. None means that any value will do."""
@@ -37,8 +37,14 @@ class Driver:
         self, dut: Any, clock: str | None, inputs: Mapping[str, int], outputs: Mapping[str, int]
     ) -> None:
         self.cycles = 0
+        self.reset_cycles = 0
+        """Of the reset at power-up."""
         self.recording: list[Row] = []
         """Each cycle's inputs, and the values that checks have asked of its outputs."""
+        self.checks: list[list[tuple[str | bool, ...]]] = []
+        """Each cycle's checks, in order: the moment, whether the edge had come, and the outputs."""
+        self.is_reactive = False
+        """The test has read an output, so its recording need not hold for another design."""
         self._clock = dut[clock] if clock else None
         self._widths = {**inputs, **outputs}
         self._inputs = {name: dut[name] for name in inputs if name != clock}
@@ -49,14 +55,16 @@ class Driver:
 
     @property
     def last_row(self) -> Row:
+        """The only way for a test to read the design's outputs."""
+        self.is_reactive = True
         return self._rows[-1]
 
-    async def settle(self, inputs: Mapping[str, int], early: bool | None = None) -> None:
+    async def settle(self, inputs: Mapping[str, int]) -> None:
         """Start a cycle: drive every input, and sample once they have taken effect."""
         self.cycles += 1
         if self._clock is None:
             self._drive(inputs)
-        elif is_early(self.cycles) if early is None else early:
+        elif is_early(self.cycles):
             self._drive(inputs)
             await self._quarter
             self._clock.value = 0
@@ -68,13 +76,14 @@ class Driver:
         bits = {name: self._bits(name, value) for name, value in inputs.items()}
         self._rows.append(Row(self.cycles, bits, self._sample(), {}))
         self.recording.append(Row(self.cycles, bits, {}, {}))
+        self.checks.append([])
 
     async def edge(self) -> None:
         """End the cycle: raise the clock and sample again."""
         assert self._clock is not None
         self._clock.value = 1
         await self._half
-        row = self.last_row
+        row = self._rows[-1]
         self._rows[-1] = Row(row.cycle, row.inputs, row.before, self._sample())
 
     def check(self, expected: Expected, before: bool = False) -> None:
@@ -83,18 +92,14 @@ class Driver:
             raise ValueError(f"{min(unknown)} is not one of the outputs {', '.join(self._outputs)}")
         if not self._rows:
             raise ValueError("there is nothing to check until a cycle has run")
-        row = self.last_row
-        actual = row.before if before or not row.after else row.after
+        row = self._rows[-1]
+        side = "before" if before or not row.after else "after"
+        moment = "settled" if self._clock is None else side
         wanted = {name: self._bits(name, v) for name, v in expected.items() if v is not None}
-        side, recorded = "after" if actual is row.after else "before", self.recording[-1]
-        getattr(recorded, side).update(wanted)
-        if wrong := {name: bits for name, bits in wanted.items() if bits != actual[name]}:
-            moment = "settled" if self._clock is None else side
-            mismatches = tuple(
-                Mismatch(name, bits, actual[name], row.cycle, moment)
-                for name, bits in wrong.items()
-            )
-            table = CycleTable(tuple(self._rows), mismatches)
+        getattr(self.recording[-1], side).update(wanted)
+        self.checks[-1].append((moment, bool(row.after), *wanted))
+        if mismatches := row.mismatches(wanted, moment):
+            table = CycleTable(tuple(self._rows), mismatches, self.reset_cycles)
             raise DesignFailure(table.summary, table)
 
     def wrap(self, name: str, value: int) -> int:

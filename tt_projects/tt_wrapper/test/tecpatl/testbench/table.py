@@ -18,11 +18,20 @@ def is_early(cycle: int) -> bool:
 @dataclass(frozen=True)
 class Row:
     cycle: int
+    """Counted from power-up. `CycleTable.number` gives the one to show."""
     inputs: Bits
     before: Bits
     """The outputs once the inputs have settled, before the rising edge."""
     after: Bits
     """The outputs after that edge, with the same inputs. Empty if the edge never came."""
+
+    def at(self, moment: str) -> Bits:
+        return self.after if moment == "after" else self.before
+
+    def mismatches(self, wanted: Bits, moment: str) -> tuple["Mismatch", ...]:
+        actual = self.at(moment)
+        wrong = (name for name, bits in wanted.items() if bits != actual[name])
+        return tuple(Mismatch(n, wanted[n], actual[n], self.cycle, moment) for n in wrong)
 
 
 @dataclass(frozen=True)
@@ -34,11 +43,11 @@ class Mismatch:
     moment: str
     """`before` or `after` the rising edge, or `settled` where there is no clock."""
 
-    def __str__(self) -> str:
+    def describe(self, number: int) -> str:
         when = (
-            f"at step {self.cycle}"
+            f"at step {number}"
             if self.moment == "settled"
-            else f"{self.moment} the rising clock edge of cycle {self.cycle}"
+            else f"{self.moment} the rising clock edge of cycle {number}"
         )
         return f"{self.signal} is {show(self.actual)}, expected {show(self.expected)}, {when}"
 
@@ -48,17 +57,28 @@ class CycleTable:
     rows: tuple[Row, ...]
     mismatches: tuple[Mismatch, ...] = ()
     """The outputs that were wrong in the last row."""
+    reset_cycles: int = 0
+    """Of the reset at power-up, which the numbers that are shown leave out."""
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         return cls(
             tuple(Row(**row) for row in data["rows"]),
             tuple(Mismatch(**mismatch) for mismatch in data.get("mismatches", ())),
+            data.get("reset_cycles", 0),
         )
+
+    def number(self, cycle: int) -> int:
+        """As a spec's example counts: 1 is the first cycle after the reset at power-up."""
+        return cycle - self.reset_cycles
+
+    @property
+    def faults(self) -> list[str]:
+        return [mismatch.describe(self.number(mismatch.cycle)) for mismatch in self.mismatches]
 
     @property
     def summary(self) -> str:
-        text = "; ".join(map(str, self.mismatches))
+        text = "; ".join(self.faults)
         if any(set(mismatch.actual) - set("01") for mismatch in self.mismatches):
             text += " (x is an unknown value and z an undriven one)"
         return text
@@ -71,7 +91,8 @@ class CycleTable:
         lines = [["cycle" if clocked else "step", "|", *inputs, "|", *outputs]]
         for row in self.rows:
             driven = [show(row.inputs[name]) for name in inputs]
-            lines.append([str(row.cycle), "|", *driven, "|", *(_change(row, n) for n in outputs)])
+            changes = [_change(row, name) for name in outputs]
+            lines.append([str(self.number(row.cycle)), "|", *driven, "|", *changes])
         text = _align(lines)
         if self.mismatches:
             wanted = ", ".join(f"{m.signal} = {show(m.expected)}" for m in self.mismatches)
@@ -82,15 +103,20 @@ class CycleTable:
 
 
 def show(bits: str) -> str:
-    """Narrow values in decimal, wide ones in hexadecimal, partly unknown ones in binary.
+    """In hexadecimal, where a narrow port's 0 to 9 need no prefix. Unknown bits need binary.
 
     Always as Verilog writes them, since a model copies what it is shown into its design.
     """
     width = len(bits)
     if set(bits) <= set("01"):
         value = int(bits, 2)
-        return str(value) if width <= 4 else f"{width}'h{value:0{(width + 3) // 4}X}"
+        return str(value) if width <= 4 and value <= 9 else f"{width}'h{value:0{(width + 3) // 4}X}"
     return bits[0] if len(set(bits)) == 1 else f"{width}'b{bits}"
+
+
+def assignments(values: Mapping[str, int]) -> list[str]:
+    """Of registers whose widths are not known."""
+    return [f"{name} = {v}" if v <= 9 else f"{name} = 'h{v:X}" for name, v in values.items()]
 
 
 def _change(row: Row, name: str) -> str:

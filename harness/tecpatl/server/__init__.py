@@ -1,0 +1,1 @@
+"""`tecpatl serve`: runs over MCP, and rewards over HTTP."""

@@ -27,6 +27,8 @@ class Netlist:
 
 def check_structure(job: Job, *, cheaply: bool = False) -> GateResult | None:
     """The quick part, which runs ahead of `sim`: a loop would hang it, two drivers give x."""
+    if cheaply and parse(job.unit, job.task.module, job.limits).plainly_wired:
+        return None
     design = (elaborate_cheaply if cheaply else elaborate)(job.unit, job.task.module, job.limits)
     return wiring_defects(job, design) if isinstance(design, Elaborated) else None
 

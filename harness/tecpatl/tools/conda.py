@@ -7,6 +7,7 @@ import platform
 import shutil
 import sys
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -53,8 +54,13 @@ class Pin:
 
 def load_pin(name: str) -> Pin | None:
     """The pin `pins/NAME.json` for this platform, or None where it has no build."""
+    return _pin(name, _SUBDIRS.get((sys.platform, platform.machine())))
+
+
+@cache
+def _pin(name: str, subdir: str | None) -> Pin | None:
     platforms = json.loads((files("tecpatl.tools") / "pins" / f"{name}.json").read_bytes())
-    packages = platforms.get(_SUBDIRS.get((sys.platform, platform.machine())))
+    packages = platforms.get(subdir)
     return Pin(name, tuple(Package(**p) for p in packages)) if packages else None
 
 

@@ -135,7 +135,8 @@ def build(
     inputs = {
         **({"netlist.v": netlist.verilog} if netlist else {"design.il": design.rtlil}),
         **{
-            name: (templates / name).read_text("utf-8") for name in ("power.v", "unknown_results.v")
+            name: (templates / name).read_text("utf-8")
+            for name in ("power.v", "halving.v", "unknown_results.v")
         },
         "reference.il": reference.rtlil,
         "oracle.v": oracle(task, contract, "tecpatl_reference"),

@@ -50,6 +50,8 @@ class Parsed:
     """Variables that the standard forbids their second driver, each with a line."""
     lowering: Lowering = field(default_factory=Lowering)
     header: Header = field(default_factory=Header)
+    plainly_wired: bool = False
+    """It is sure to have no second driver and no combinational loop."""
 
 
 Parser = Callable[[str, str, Limits], Parsed]
@@ -98,6 +100,7 @@ def _parsed(report: Mapping[str, Any]) -> Parsed:
         misread=report.get("misread", False),
         has_wide_index=report.get("has_wide_index", False),
         contested=report.get("contested", {}),
+        plainly_wired=report.get("plainly_wired", False),
         lowering=_lowering(**report.get("lowering", {})),
         header=_header(**report.get("header", {})),
     )

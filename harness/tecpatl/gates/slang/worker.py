@@ -28,6 +28,7 @@ from tecpatl.gates.slang.semantics import (
     wide_indices,
 )
 from tecpatl.gates.slang.size import MAX_GENERATE_STEPS, MAX_OPERATOR_CHAIN, MAX_TOKENS, too_large
+from tecpatl.gates.slang.wiring import is_plainly_wired
 from tecpatl.tools import forked
 
 _VERILOG_2005 = '`begin_keywords "1364-2005"\n'
@@ -100,6 +101,7 @@ def analyse(text: bytes, top_name: str, most_bits: int) -> dict[str, Any]:
         more["misread"] = is_misread(tree.root, top) or relies_on_zero(design)
         more["has_wide_index"] = bool(wide_indices(top))
         more["contested"] = contested(compilation, found)
+        more["plainly_wired"] = not more["contested"] and is_plainly_wired(top, design)
         more["lowering"] = asdict(lower(plain, tree.root, design, found))
     return report(found.in_order(), ports, texts) | more
 

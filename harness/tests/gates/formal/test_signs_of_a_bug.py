@@ -163,3 +163,17 @@ def test_an_operator_means_in_the_miter_what_the_standard_says(
     numbers = [0, 1, 2, 3, -4, -3, -2, -1] if signed else range(8)
     head, task = table_task(tmp_path, signed, [meaning(a, b) for a in numbers for b in numbers])
     assert outcome(formal(task, f"{head} assign y = {expression}; endmodule")) == "proven"
+
+
+@pytest.mark.parametrize(
+    ("following", "verdict"),
+    [
+        ("((count + 1) * 4 + 3) / 4 % 16", "PASS"),
+        ("(count + 1) % 8", "FORMAL_FAIL"),
+        ("(count * 6'd3 + 6'd3) / 6'd3", "PASS"),
+        ("count + 5'd1 + $unsigned(5'($signed({en, en}) / 5'sd2))", "PASS"),
+    ],
+    ids=["halved", "wrong_remainder", "by_three", "signed_rounds_to_zero"],
+)
+def test_division_by_a_constant_is_compared_exactly(following, verdict):
+    assert formal(COUNTER, counter(COUNTS.replace("count + 1", following))).verdict == verdict

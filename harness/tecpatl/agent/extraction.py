@@ -6,10 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from tecpatl.agent.file_names import Part, parts_of
 from tecpatl.agent.passages import Definition, Passage, passages, without_comments
 from tecpatl.agent.quotes import without_quote_marks
 from tecpatl.agent.reasoning import answer_of
 from tecpatl.agent.tool_calls import has_tool_call
+from tecpatl.tasks.design import HEADER_SUFFIXES, MAX_FILES, Design
+from tecpatl.tasks.linking import candidates, included_by
 
 MAX_REPLY_CHARACTERS = 2_000_000
 """About four times the longest reply that providers allow, 128,000 tokens."""
@@ -22,6 +25,7 @@ _INSTANTIATED = re.compile(r"(?<![\w$])[A-Za-z_][\w$]*+(?=\s*(?:#|\w+\s*[(\[]|\(
 @dataclass(frozen=True)
 class Extraction:
     verilog: str | None
+    """The `text` of a `Design`, which may be several files."""
     cut_off: bool = False
     """There is no design because the reply ends in the middle of it, or of its reasoning."""
     tool_call: bool = False
@@ -34,6 +38,8 @@ def extract(reply: str, module: str) -> Extraction:
     """The last whole definition of each name wins. Testbenches and examples are left behind."""
     if len(reply) > MAX_REPLY_CHARACTERS:
         return Extraction(None, too_long=True)
+    if (stored := Design.of(reply)).has_names:  # as in a trace, where a header has no fence
+        return Extraction(stored.text)
     answer = answer_of(re.sub(r"\r\n?", "\n", reply.lstrip("\ufeff")))
     found = _final_design(passages(without_quote_marks(answer.text)), module)
     if found.verilog and not _is_from_a_string(found.verilog):
@@ -50,8 +56,7 @@ def _is_from_a_string(verilog: str) -> bool:
 
 def _final_design(found: list[Passage], module: str) -> Extraction:
     every = [definition for passage in found for definition in passage.definitions]
-    # Sorted so that a heading or a sketch, quoted in an explanation, replaces no design.
-    final = {d.name: d for d in sorted(every, key=lambda d: d.complete and not _is_sketch(d))}
+    final = _final(every)
     if (top := final.get(module) or _likely_top(final)) is None:
         return Extraction(None)
 
@@ -59,6 +64,9 @@ def _final_design(found: list[Passage], module: str) -> Extraction:
     last = found[-1].definitions[-1] if found[-1].definitions else None
     if last and not last.complete and found[-1].open_ended and final[last.name] in needed:
         return Extraction(None, cut_off=True)  # an earlier draft is not what the model meant
+
+    if several := _final_files(parts_of(found), top.name):
+        return Extraction(several.text)
 
     home = next(passage for passage in found if top in passage.definitions)
     # Outside its modules, a passage may import a package or use a macro.
@@ -75,6 +83,67 @@ def _final_design(found: list[Passage], module: str) -> Extraction:
         *(d.text for d in elsewhere if d.kind == "module"),
     ]
     return Extraction("\n\n".join(part.strip() for part in parts) + "\n")
+
+
+def _final(every: Iterable[Definition]) -> dict[str, Definition]:
+    # Sorted so that a heading or a sketch, quoted in an explanation, replaces no design.
+    return {d.name: d for d in sorted(every, key=lambda d: d.complete and not _is_sketch(d))}
+
+
+def _final_files(parts: list[Part], top: str) -> Design | None:
+    """None unless the design needs two named blocks, or includes a named one."""
+    latest = {part.name: part for part in parts if part.name}
+    homes = {definition: part for part in parts for definition in part.passage.definitions}
+    final = _final(homes)
+    if not 0 < len(latest) <= MAX_FILES or top not in final:
+        return None
+    needed, included = {final[top]}, set[Part]()
+    kept = {homes[final[top]]: ""}
+    if latest.keys() - {homes[final[top]].name}:
+        kept |= {part: "" for part in latest.values() if _is_shared(part)}
+    for _ in range(MAX_FILES):
+        kept = {part: _needed_of(part, needed) for part in kept}
+        included |= {
+            latest[name]
+            for part, text in kept.items()
+            for wanted in included_by(text)
+            for name in candidates(wanted, part.name, [*latest])
+        }
+        if included - kept.keys():
+            kept |= dict.fromkeys(included, "")
+            continue
+        # A testbench may define a macro again, so those that the design has are not sought.
+        own = {d.name for part in kept for d in part.passage.definitions if d.kind == "macro"}
+        sought = {name: d for name, d in final.items() if d.kind != "macro" or name not in own}
+        users = [Definition("macro", "", 0, text, True) for text in kept.values()]
+        if not (new := _needed(users, sought) - needed - {*users}):
+            break
+        needed |= new
+        kept |= {homes[definition]: "" for definition in new}
+    if len({part.block for part in kept if part.name}) < 2 and not (included and len(kept) > 1):
+        return None
+    files: dict[str, str] = {}
+    for part in filter(kept.get, parts):
+        unnamed = next((d.name for d in part.passage.definitions if d in needed), top)
+        name = part.name or f"{unnamed}.sv"
+        files[name] = files.get(name, "") + textwrap.dedent(kept[part]).strip("\n").rstrip() + "\n"
+    return Design.of(files)
+
+
+def _is_shared(part: Part) -> bool:
+    """A source file of types and constants, outside any package."""
+    code = without_comments(part.passage.text)
+    return (
+        not (part.name or "").endswith(HEADER_SUFFIXES)
+        and all(definition.kind == "macro" for definition in part.passage.definitions)
+        and bool(re.match(r"(?:\s|`.*)*+typedef\b", code))
+    )
+
+
+def _needed_of(part: Part, needed: set[Definition]) -> str:
+    passage = part.passage
+    unwanted = [d for d in passage.definitions if d not in needed and d.kind != "macro"]
+    return _without(passage, _unconditional(passage, unwanted))
 
 
 def _is_sketch(definition: Definition) -> bool:

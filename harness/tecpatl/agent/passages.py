@@ -68,6 +68,10 @@ class Passage:
     definitions: tuple[Definition, ...]
     open_ended: bool
     """It runs to the very end of the reply, with no closing fence."""
+    fence: str = ""
+    """The fence that opens it, with any language or title."""
+    above: str = ""
+    """The prose in front of that fence."""
 
 
 def without_comments(verilog: str) -> str:
@@ -75,13 +79,15 @@ def without_comments(verilog: str) -> str:
 
 
 def passages(answer: str) -> list[Passage]:
-    pieces = _FENCE.split(_comment_fences_hidden(_DIFF.sub("", answer)))
+    answer = _comment_fences_hidden(_DIFF.sub("", answer))
+    pieces, fences = _FENCE.split(answer), _FENCE.findall(answer)
     found = []
     for index, piece in enumerate(pieces):
         piece = piece.replace("\0", "`")
         fenced = index % 2 == 1 and not _is_prose(piece)
         text = piece if fenced else "\n".join(_bare_code(piece))
-        found.append(Passage(text, tuple(definitions(text)), index == len(pieces) - 1))
+        opening = (fences[index - 1], pieces[index - 1]) if fenced else ()
+        found.append(Passage(text, tuple(definitions(text)), index == len(pieces) - 1, *opening))
     return found
 
 

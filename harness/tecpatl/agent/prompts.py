@@ -1,10 +1,10 @@
 """What the model is shown: the spec, its own design and what went wrong, and nothing else."""
 
-import re
 from collections.abc import Sequence
 
 from tecpatl.dataset.records import Attempt, Start
 from tecpatl.models.protocol import Message
+from tecpatl.tasks.design import Design
 from tecpatl.tasks.task import Task
 from tecpatl.templating import render
 
@@ -18,15 +18,16 @@ def last_design(history: History) -> Start | Attempt | None:
 def prompt(task: Task, spec_level: str, history: History = ()) -> list[Message]:
     """Always one fresh turn. Its size does not grow, and it can be rebuilt from the trace."""
     rejected = last_design(history)
-    backticks = re.findall("`+", rejected.verilog or "") if rejected else []
+    design = Design.of(rejected.verilog or "") if rejected else None
     request = render(
         "tecpatl.agent",
         "request.md.j2",
         task=task,
         spec=task.spec(spec_level).strip(),
         rejected=rejected,
-        fence="`" * max([3, *(len(run) + 1 for run in backticks)]),
+        rejected_blocks=design and design.markdown,
+        has_names=design and design.has_names,
         no_code=history[-1] if history and history[-1] is not rejected else None,
     )
-    system = render("tecpatl.agent", "system.md.j2")
+    system = render("tecpatl.agent", "system.md.j2", files=Design.of(task.reference).has_names)
     return [Message("system", system.strip()), Message("user", request.strip())]

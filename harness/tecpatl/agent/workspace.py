@@ -101,6 +101,7 @@ def furnish(folder: Path, run: Run, task: Task) -> Workspace:
         INSTRUCTIONS: render("tecpatl.agent", "workspace.md.j2", task=task, head=head),
         "spec.md": task.spec(head.spec_level),
         **{f"given/{name}.v": source for name, source in task.given.items()},
+        **{f"given/{name}": source for name, source in task.packages},
         **({"rejected.v": head.start.verilog} if head.start else {}),
         **scripts,
         MARK: msgspec.json.encode(mark).decode() + "\n",

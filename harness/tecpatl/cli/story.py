@@ -5,6 +5,7 @@ from tecpatl.dataset.failures import Failure, diff_of, source_lines, steps
 from tecpatl.dataset.records import Attempt
 from tecpatl.dataset.run import Run
 from tecpatl.reports import story
+from tecpatl.tasks.design import Design
 
 _MARGIN = "    "
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -33,7 +34,10 @@ def say_run(run: Run, *, full: bool) -> None:
             say("\n  Change")
             _say_diff(diff.split("\n"))
         if record.verilog is not None and (full or diff is None or step.passed):
-            numbered = (f"{n:3}  {line}" for n, line in enumerate(source_lines(record.verilog), 1))
+            lines = zip(
+                Design.of(record.verilog).places(), source_lines(record.verilog), strict=False
+            )
+            numbered = (f"{place.line:3}  {line}" if place else line for place, line in lines)
             _say_block("Design", "\n".join(numbered))
         _say_block("Feedback", None if step.passed else record.feedback)
     _say_block("Error", story.outage(run))

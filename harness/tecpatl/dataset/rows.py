@@ -11,6 +11,7 @@ from tecpatl.dataset.failures import Step, diff_of, is_reference_mismatch, steps
 from tecpatl.dataset.records import Attempt
 from tecpatl.dataset.run import Run
 from tecpatl.gates.result import Verdict
+from tecpatl.tasks.design import Design
 
 
 class Message(Struct, frozen=True):
@@ -128,7 +129,7 @@ def _attempt(attempt: Attempt, rejudged: bool, facts: dict[str, Any]) -> Attempt
 def _lessons(step: Step, passing: Attempt, run: Run, facts: dict[str, Any]) -> Iterator[Row]:
     design, prompt = passing.verilog or "", _messages(passing)
     # A model that learns from a reply that was cut off would learn to stop in mid-sentence.
-    answer = f"```verilog\n{design.strip()}\n```" if passing.truncated else passing.reply
+    answer = Design.of(design).markdown if passing.truncated else passing.reply
     yield ChatRow(
         id=_digest(*(message.content for message in prompt), design),
         is_repair=step.before is not None and not step.before.passed,

@@ -113,8 +113,9 @@ class Circuit:
     def is_synchronous(self, clock: str | None) -> bool:
         """All state changes on the clock's rising edge alone, and the clock is never data."""
         clocks = set(self._module["ports"][clock]["bits"]) if clock else set()
-        buffers = [cell for cell in self.cells if cell.type == "$_BUF_"]
-        while copies := {b.outputs[0] for b in buffers if b.inputs[0] in clocks} - clocks:
+        buffers = (zip(c.inputs, c.outputs, strict=True) for c in self.cells if c.is_buffer)
+        wires = [pair for buffer in buffers for pair in buffer]
+        while copies := {copy for bit, copy in wires if bit in clocks} - clocks:
             clocks |= copies
         if clocks & self.port_bits("output"):
             return False
@@ -125,7 +126,7 @@ class Circuit:
                 rising = plain and int(cell.data["parameters"]["CLK_POLARITY"], 2) == 1
                 if not (rising and cell.data["connections"]["CLK"][0] in clocks and uses == 1):
                     return False
-            elif uses and cell.type != "$_BUF_":
+            elif uses and not cell.is_buffer:
                 return False
         return True
 

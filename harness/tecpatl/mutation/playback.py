@@ -10,6 +10,7 @@ from tecpatl.gates.result import Status
 from tecpatl.gates.sim import playback_of
 from tecpatl.gates.slang.client import parse_trusted
 from tecpatl.mutation.mutants import Mutant
+from tecpatl.tasks.linking import packages_in
 from tecpatl.tasks.task import FULL, Task
 from tecpatl.tools.limits import Limits
 from tecpatl.tools.parallel import in_parallel
@@ -30,7 +31,7 @@ def play_back(
         return {}
     playable = [m for m in mutants if not _LOOP.search(m.source.split("\n")[m.line - 1])]
     reference = Job(task, task.reference, FULL, limits).unit_by(parse_trusted)
-    modules = parse_trusted(reference, task.module, limits).modules
+    modules = (*parse_trusted(reference, task.module, limits).modules, *packages_in(reference))
     module = re.compile(rf"(?<![\w$])(?:{'|'.join(map(re.escape, modules))})(?![\w$])")
 
     def play(batch: Sequence[Mutant]) -> dict[str, str | None]:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from tecpatl.dataset.failures import source_lines
+from tecpatl.tasks.design import Design, Place
 
 _KEYWORDS = """
 always always_comb always_ff always_latch assign automatic begin case casex casez default else end
@@ -32,13 +33,17 @@ class Line:
     """`added`, `removed`, `flagged` by a diagnostic, or `gap`."""
 
 
-def listing(verilog: str, flagged: frozenset[int | None] = frozenset()) -> list[Line]:
-    return [Line(n, p, "flagged" * (n in flagged)) for n, p in enumerate(_coloured(verilog), 1)]
+def listing(verilog: str, flagged: frozenset[Place] = frozenset()) -> list[Line]:
+    """Each file of a design has its own numbers, as in feedback."""
+    return [
+        Line(place and place.line, pieces, "flagged" * (place in flagged))
+        for place, pieces in zip(Design.of(verilog).places(), _coloured(verilog), strict=False)
+    ]
 
 
 def changes(old: str, new: str) -> list[Line]:
     """A unified diff, with the line numbers of the new design."""
-    before, after = _coloured(old), _coloured(new)
+    before, after = _coloured(old), listing(new)
     matcher = SequenceMatcher(None, source_lines(old), source_lines(new))
     lines = []
     for hunk in matcher.get_grouped_opcodes(_CONTEXT):
@@ -47,7 +52,7 @@ def changes(old: str, new: str) -> list[Line]:
             if action != "equal":
                 lines += [Line(None, pieces, "removed") for pieces in before[old_from:old_to]]
             mark = "" if action == "equal" else "added"
-            lines += [Line(n + 1, after[n], mark) for n in range(new_from, new_to)]
+            lines += [replace(line, mark=mark) for line in after[new_from:new_to]]
     return lines[1:]
 
 

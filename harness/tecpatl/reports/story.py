@@ -11,6 +11,7 @@ from tecpatl.gates.feedback import SHOWN_TESTS
 from tecpatl.gates.result import GateResult, Label, Status, Verdict
 from tecpatl.reports.table import count, dollars
 from tecpatl.reports.waveform import Waveform, waveform
+from tecpatl.tasks.design import Place
 from tecpatl.tasks.parameters import spelled
 
 
@@ -74,8 +75,9 @@ def was_reached(gate: GateResult) -> bool:
     return not (gate.status == Status.SKIPPED and (gate.reason or "").startswith("stopped"))
 
 
-def faulty_lines(gates: Sequence[GateResult]) -> frozenset[int | None]:
-    return frozenset(f.line for gate in gates for f in gate.findings if f.severity == "error")
+def faulty_lines(gates: Sequence[GateResult]) -> frozenset[Place]:
+    errors = (f for gate in gates for f in gate.findings if f.severity == "error")
+    return frozenset(Place(f.file, f.line) for f in errors if f.line)
 
 
 def waveforms(gates: Sequence[GateResult]) -> list[tuple[str, Waveform]]:

@@ -14,6 +14,7 @@ from typing import NamedTuple, Self
 
 from tecpatl.errors import InputError
 from tecpatl.tasks.files import read_text
+from tecpatl.templating import render
 
 MAX_FILES = 200
 MAX_SOURCE_BYTES = 512 * 1024
@@ -89,6 +90,12 @@ class Design:
         return "".join(
             f"{_MARK}{json.dumps(name)}\n{_TO_ESCAPE.sub('/', text)}" for name, text in self.files
         )
+
+    @property
+    def markdown(self) -> str:
+        """As a reply would give it."""
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", self.text))])
+        return render("tecpatl.tasks", "design.md.j2", design=self, fence=fence).strip()
 
     def source_of(self, name: str | None) -> str:
         """Empty where there is no such file."""

@@ -134,9 +134,7 @@ class _Linker:
         roots: list[File] = []
         # The most inclusive first. Of files that include each other, one must still be compiled.
         for file in sorted(reached, key=lambda file: -len(reached[file])):
-            is_header = (file.name or "").lower().endswith(HEADER_SUFFIXES)
-            is_fragment = is_header and not re.search(r"\bend(module|package)\b", self.code[file])
-            if not is_fragment and not any(file in reached[root] for root in roots):
+            if self._stands_alone(file) and not any(file in reached[root] for root in roots):
                 roots.append(file)
         return _in_order({root: "\n".join(self.code[f] for f in reached[root]) for root in roots})
 
@@ -198,6 +196,12 @@ class _Linker:
             circle = " includes ".join(str(f.name) for f in (*within[within.index(file) :], file))
             return f"`include goes round in a circle: {circle}"
         return file if len(within) < _DEEPEST else f"`include is nested more than {_DEEPEST} deep"
+
+    def _stands_alone(self, file: File) -> bool:
+        """A header may be a piece of a module. One of macros, or of whole modules, is not."""
+        rest = re.sub(r"(?m)^[ \t]*`(?!include)(?:\\\n|.)*", "", file.text)
+        is_whole = not code_of(rest).strip() or re.search(r"\bend(module|package)\b", code_of(rest))
+        return bool(is_whole) or not (file.name or "").lower().endswith(HEADER_SUFFIXES)
 
     def _includes(self, file: File) -> list[File]:
         found = (candidates(name, file.name, [*self._named]) for name in included_by(file.text))

@@ -14,7 +14,7 @@ _PLAIN_PINS = {"reset": "rst", "value": "value", "total": "total", "active": 1}
 _SHUTTLE_PINS = {"reset": "rst_n", "value": "ui_in", "total": "uo_out", "active": 0}
 
 
-def start_task(name: str, *, tapeout: bool = False) -> list[Path]:
+def start_task(name: str, *, tapeout: bool = False, several_files: bool = False) -> list[Path]:
     """Write `tasks/NAME` and `mutants/NAME` under the working directory. Returns the files."""
     module = shuttle.PREFIX + re.sub(r"^tt_(um_)?", "", name) if tapeout else name
     _check_name(name, module)
@@ -32,10 +32,23 @@ def start_task(name: str, *, tapeout: bool = False) -> list[Path]:
         mutants / "manifest.json": "manifest.json",
         mutants / "second_design.v": "second_design.v",
     }
+    if several_files:
+        del files[task / "reference.v"]
+        files |= {
+            task / "given" / f"{module}_pkg.sv": "files/package.sv",
+            task / "reference" / f"{module}.sv": "files/top.sv",
+            task / "reference" / f"{module}_adder.sv": "files/adder.sv",
+            task / "reference" / "start.svh": "files/start.svh",
+        }
     pins = _SHUTTLE_PINS if tapeout else _PLAIN_PINS
     for path, template in files.items():
         text = render(
-            "tecpatl.validation", f"new/{template}.j2", module=module, tapeout=tapeout, **pins
+            "tecpatl.validation",
+            f"new/{template}.j2",
+            module=module,
+            tapeout=tapeout,
+            several_files=several_files,
+            **pins,
         )
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, "utf-8")

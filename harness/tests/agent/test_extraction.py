@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from small_designs import COUNTER, counter
 
+from tecpatl import Design
 from tecpatl.agent.extraction import MAX_REPLY_CHARACTERS, Extraction, extract
 from tecpatl.agent.passages import without_comments
 from tecpatl.agent.reply import judge_reply
@@ -244,7 +245,9 @@ def test_any_wrapping_of_any_committed_design_gives_it_back():
     for seed, name in enumerate(sorted(p.parent.name for p in ROOT.glob("tasks/*/task.json")) * 4):
         rng, task = random.Random(seed), load_task(name)
         draft = fenced(DRAFT.replace("top", task.module))
-        answer = quoted(rng.choice([str, fenced])(task.reference), "> " * rng.randrange(3))
+        files = Design.of(task.reference)
+        code = files.markdown if files.has_names else rng.choice([str, fenced])(task.reference)
+        answer = quoted(code, "> " * rng.randrange(3))
         reply = rng.choice(wrappings)(answer, draft)
         found = extract(reply, task.module).verilog
         assert without_comments(found).split() == without_comments(task.reference).split(), reply

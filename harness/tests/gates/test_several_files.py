@@ -1,8 +1,15 @@
 """Designs of several files, through the real tools."""
 
+import re
+
 import pytest
 
 from tecpatl import Design, judge, load_task
+from tecpatl.gates.yosys import elaborate
+from tecpatl.mutation.mutants import generate
+from tecpatl.reports.listing import listing
+from tecpatl.reports.story import faulty_lines
+from tecpatl.tools.limits import Limits
 
 TASK = load_task("counter_4bit")
 FILES = {
@@ -113,3 +120,39 @@ def test_includes_that_multiply_without_end_are_stopped():
     twice = {f"h{n}.svh": f'`include "h{n + 1}.svh"\n' * 2 for n in range(28)} | {"h28.svh": ""}
     files = edited("include/body.svh", "// One more.", '`include "h0.svh"') | twice
     assert first_error(judge(TASK, files)).kind == "too_large"
+
+
+def test_a_given_package_is_neither_defined_again_nor_included():
+    task = load_task("page_tlb")
+    again = first_error(judge(task, "\npackage mmu_pkg;\nendpackage\n"))
+    assert (again.kind, again.file, again.line) == ("given_redefined", None, 2)
+    included = first_error(judge(task, '\n\n`include "mmu_pkg.sv"\n'))
+    assert (included.line, included.message[:18]) == (3, "that file is given")
+
+
+def test_a_clock_that_reaches_lowered_submodules_is_still_one_plain_clock():
+    task = load_task("page_tlb")
+    design = elaborate(task.with_given(task.reference), task.module, Limits())
+    assert design.lowered
+    assert design.circuit.is_synchronous("clk")
+
+
+def test_automatic_mutants_edit_each_file_of_a_reference_and_no_given_package():
+    task = load_task("page_tlb")
+    reference, touched = Design.of(task.reference), set()
+    for mutant in generate(task):
+        ((name, text),) = set(Design.of(mutant.source).files) - set(reference.files)
+        line = int(re.search(rf"@{name}:(\d+):", mutant.name)[1])
+        old, new = reference.source_of(name).split("\n"), text.split("\n")
+        assert old[: line - 1] == new[: line - 1]
+        assert old[line - 1] != new[line - 1]
+        touched.add(name)
+    assert touched == {name for name, _ in reference.files}
+
+
+def test_the_site_flags_the_line_that_feedback_names():
+    design = Design.of(edited("rtl/step.sv", "body.svh", "legs.svh"))
+    lines = listing(design.text, faulty_lines(judge(TASK, design).gates))
+    (flagged,) = (line for line in lines if line.mark)
+    assert flagged.number == 3
+    assert "legs.svh" in "".join(text for _, text in flagged.pieces)

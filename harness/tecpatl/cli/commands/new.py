@@ -6,12 +6,15 @@ from tecpatl.cli.output import json_option, say, say_json
 @click.command()
 @click.argument("name")
 @click.option("--tapeout", is_flag=True, help="Put it on the pins of a Tiny Tapeout chip.")
+@click.option(
+    "--files", "several", is_flag=True, help="Give it a package, and a reference of several files."
+)
 @json_option
-def command(name: str, tapeout: bool, as_json: bool) -> None:
+def command(name: str, tapeout: bool, several: bool, as_json: bool) -> None:
     """Start the task NAME in ./tasks, from one that already validates."""
     from tecpatl.validation.scaffold import start_task
 
-    files = [path.as_posix() for path in start_task(name, tapeout=tapeout)]
+    files = [path.as_posix() for path in start_task(name, tapeout=tapeout, several_files=several)]
     if as_json:
         say_json({"task": name, "files": files})
     else:

@@ -12,7 +12,11 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.command()
 @click.argument("task")
 @click.option("--trace", type=_FILE, help="Take the design that passed in this trace.")
-@click.option("--design", type=_FILE, help="Take the design in this Verilog file.")
+@click.option(
+    "--design",
+    type=click.Path(exists=True, path_type=Path),
+    help="Take the design in this Verilog file, or folder.",
+)
 @click.option("--reference", is_flag=True, help="Take the task's reference, labelled as such.")
 @click.option("--author", default="Tecpatl", show_default=True, help="For the datasheet.")
 @click.option(

@@ -105,6 +105,8 @@ class Proof:
     """Where undecided: how many cycles the search simulated without finding a difference."""
     lead_up: tuple[str, ...] = ()
     """Where refuted: the changes of input before the cycles of `counterexample`, a line each."""
+    transactions: int | None = None
+    """Where undecided under a checker: how many the search completed on fresh random data."""
 
 
 @dataclass(frozen=True)

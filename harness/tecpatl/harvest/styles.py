@@ -30,6 +30,7 @@ def _raw(judgement: Judgement, kept: Path) -> str:
         lines += simulator_log(log.read_text("utf-8", errors="replace"))
     if gate.proof and gate.proof.counterexample:
         lines += [f"Not equivalent: {wrong}" for wrong in gate.proof.counterexample.mismatches]
+        lines += ["An assertion failed."] if gate.proof.counterexample.broken else []
     return "\n".join(filter(None, [*lines, gate.reason]))
 
 

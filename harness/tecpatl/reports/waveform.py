@@ -65,8 +65,9 @@ def waveform(table: CycleTable) -> Waveform | None:
         Lane(name, role, _stretches(slots, width))
         for name, role, slots in _signals(table, per_cycle, faulty)
     ]
-    fault = (faulty * width, width) if mismatches else None
+    fault = (faulty * width, width) if table.faults else None
     cycles = [table.number(row.cycle) for row in rows]
+    clocked |= table.broken is not None
     return Waveform(lanes, cycles, clocked, width * per_cycle, fault, table.faults)
 
 

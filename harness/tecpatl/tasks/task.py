@@ -39,6 +39,10 @@ class Formal:
     """Lines of Verilog that declare state for the contracts to use."""
     contracts: Mapping[str, Contract]
     """By spec level. Another level's contract includes the full one's."""
+    transactions: int = 0
+    """With a checker: how many the search must see, if the proof stays open."""
+    beyond_checker: tuple[str, ...] = ()
+    """The tests of limits that the checker does not state."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,8 @@ class Task:
     """The source of each module in `given/`, by name. A design uses them, and defines none."""
     tapeout: shuttle.Tapeout | None = None
     imported: Imported | None = None
+    checker: str | None = None
+    """The source of checker.v. The formal gate then asks that, and not the reference."""
     packages: tuple[File, ...] = ()
     """The files in `given/` that define packages. A design may import them, and defines none."""
     domains: tuple[Domain, ...] = ()
@@ -168,6 +174,8 @@ def read_task(folder: Path) -> Task:
     sources |= {f"given/{name}.v": text for name, text in given.items()}
     sources |= {f"given/{name}": text for name, text in packages}
     sources |= imported.files if imported else {}
+    if not imported and (folder / "checker.v").exists():
+        sources["checker.v"] = read_text(folder / "checker.v")
     content = json.dumps([data, specs, reference, sources], sort_keys=True)
     parameters = read_parameters(path, data)
     settings = read_settings(path, data, parameters)
@@ -197,6 +205,7 @@ def read_task(folder: Path) -> Task:
         given=given,
         tapeout=shuttle.read_tapeout(data["tapeout"]) if "tapeout" in data else None,
         imported=imported,
+        checker=None if imported else sources.get("checker.v"),
         packages=packages,
         domains=domains,
         parameters=parameters,
@@ -268,7 +277,8 @@ def _formal(data: Mapping[str, Any]) -> Formal:
         for output, mask in extra.get("compare_when", {}).items():
             masks[output] = f"({masks[output]}) && ({mask})" if output in masks else mask
         contracts[level] = Contract((*full.assume, *extra.get("assume", ())), masks)
-    return Formal(data.get("skip"), tuple(data.get("monitor", ())), contracts)
+    monitor, beyond = (tuple(data.get(key, ())) for key in ("monitor", "beyond_checker"))
+    return Formal(data.get("skip"), monitor, contracts, data.get("transactions", 0), beyond)
 
 
 def _check_references(task: Task, path: Path, formal: Mapping[str, Any]) -> None:
@@ -294,6 +304,13 @@ def _check_references(task: Task, path: Path, formal: Mapping[str, Any]) -> None
         for key, ports in [("inputs", shuttle.INPUTS), ("outputs", shuttle.OUTPUTS)]:
             if getattr(task, key) != ports:
                 raise field_error(path, key, f"with `tapeout`, they must be {json.dumps(ports)}")
+    for key in ("transactions", "beyond_checker") if task.checker is None else ():
+        if key in formal:
+            raise field_error(path, f"formal.{key}", "this needs a checker.v beside task.json")
+    if task.checker is not None and not task.interface.domains:
+        raise field_error(path, "clock", "a task with a checker.v needs a clock and a reset")
+    for test in task.formal.beyond_checker:
+        require("formal.beyond_checker", test, list(task.tests), "a test")
     other_levels = [level for level in task.specs if level != FULL]
     for level, tests in task.ambiguity.items():
         require("ambiguity", level, other_levels, "a level with a spec_LEVEL.md")

@@ -1,13 +1,11 @@
 """Both ends of a design with `in_valid`, `in_ready`, `out_valid` and `out_ready`."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 
 from .bench import Harness, Pins
-
-Word = Mapping[str, int]
-"""The ports that travel with a valid, by name."""
+from .channels import Word
 
 _PATIENCE = 100
 

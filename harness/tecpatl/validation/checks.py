@@ -9,7 +9,7 @@ from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates.judge import GATES
 from tecpatl.tasks.manifest import load_manifest
 from tecpatl.tasks.task import Task
-from tecpatl.validation import parameters, testbench, verdicts
+from tecpatl.validation import checker, parameters, testbench, verdicts
 from tecpatl.validation.fault import TaskFault
 
 
@@ -65,6 +65,10 @@ def checks_of(task: Task) -> list[Check]:
         "other-seeds": partial(verdicts.seeds_agree, task, designs),
         "no-survivors": partial(testbench.no_mutant_survives, task),
     }
+    if task.checker is not None:
+        exhaustive["gate-formal"] = quick.pop("gate-formal")
+        quick["checker-can-fail"] = partial(checker.every_rule_can_break, task, designs)
+        exhaustive["checker-agrees"] = partial(checker.agrees_with_the_tests, task)
     if not task.formal.skip:
         exhaustive["formal-agrees"] = partial(verdicts.formal_agrees, task, designs)
         for design in designs:

@@ -14,8 +14,14 @@ _PLAIN_PINS = {"reset": "rst", "value": "value", "total": "total", "active": 1}
 _SHUTTLE_PINS = {"reset": "rst_n", "value": "ui_in", "total": "uo_out", "active": 0}
 
 
-def start_task(name: str, *, tapeout: bool = False, several_files: bool = False) -> list[Path]:
+def start_task(
+    name: str, *, tapeout: bool = False, several_files: bool = False, stream: bool = False
+) -> list[Path]:
     """Write `tasks/NAME` and `mutants/NAME` under the working directory. Returns the files."""
+    if stream and (tapeout or several_files):
+        raise InputError(
+            "--stream starts from an example of its own. Give it with no other option."
+        )
     module = shuttle.PREFIX + re.sub(r"^tt_(um_)?", "", name) if tapeout else name
     _check_name(name, module)
     task, mutants = Path("tasks", name), Path("mutants", name)
@@ -40,11 +46,14 @@ def start_task(name: str, *, tapeout: bool = False, several_files: bool = False)
             task / "reference" / f"{module}_adder.sv": "files/adder.sv",
             task / "reference" / "start.svh": "files/start.svh",
         }
+    if stream:
+        files[task / "checker.v"] = "checker.v"
+    examples = "new_stream" if stream else "new"
     pins = _SHUTTLE_PINS if tapeout else _PLAIN_PINS
     for path, template in files.items():
         text = render(
             "tecpatl.validation",
-            f"new/{template}.j2",
+            f"{examples}/{template}.j2",
             module=module,
             tapeout=tapeout,
             several_files=several_files,

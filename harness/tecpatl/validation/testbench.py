@@ -47,7 +47,7 @@ def rejects_trivial_designs(task: Task) -> None:
     task = task.at_each_setting()[0]
 
     def rejected(what: str, values: Mapping[str, str]) -> Judgement:
-        source = render("tecpatl.validation", "constant.v.j2", task=task, values=values)
+        source = render("tecpatl.gates", "constant.v.j2", task=task, values=values)
         judgement = judge(task, source, gates=["sim"])
         require(
             judgement.verdict == Verdict.SIM_FAIL,

@@ -18,10 +18,12 @@ PATIENT = Limits(proof_effort=64)
 
 
 def reference_passes(task: Task, gate: str) -> None:
-    judgement = judge(task, task.reference, gates=[gate], limits=PATIENT)
+    # Against itself a reference is proven at once. Under a checker it is a design like any other.
+    is_exact = task.checker is None
+    judgement = judge(task, task.reference, gates=[gate], limits=PATIENT if is_exact else None)
     result = judgement.gate(gate)
     require(
-        gate != "formal" or result.status != Status.UNDECIDED,
+        gate != "formal" or not is_exact or result.status != Status.UNDECIDED,
         f"The reference is not proven against itself: {result.reason}\nIf an output can be "
         "unknown after reset, say when it matters under formal.compare_when in task.json.",
     )
@@ -87,12 +89,17 @@ def formal_agrees(task: Task, designs: Sequence[KnownDesign]) -> None:
     for design in designs:
         if design.verdict != Verdict.SIM_FAIL or design.label == Label.TIMEOUT:
             continue
+        if design.test in task.formal.beyond_checker:
+            continue
         judgement = judge(task, design.source, gates=["formal"], spec_level=design.spec_level)
         result = judgement.gate("formal")
         require(
-            result.status == Status.UNDECIDED or result.label == design.label,
+            (result.status == Status.UNDECIDED and not task.checker)
+            or result.label == design.label,
             f"{design.name} is a {design.label} to the testbench, but the formal gate says "
-            f"{result.label or 'proven'}. Check `formal` in task.json.\n{judgement.feedback}",
+            f"{result.label or result.reason or 'proven'}. "
+            f"Check {'checker.v' if task.checker else '`formal` in task.json'}.\n"
+            f"{judgement.feedback}",
         )
 
 

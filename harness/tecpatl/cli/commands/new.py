@@ -9,15 +9,18 @@ from tecpatl.cli.output import json_option, say, say_json
 @click.option(
     "--files", "several", is_flag=True, help="Give it a package, and a reference of several files."
 )
+@click.option("--stream", is_flag=True, help="Leave its timing open, under a checker.")
 @json_option
-def command(name: str, tapeout: bool, several: bool, as_json: bool) -> None:
+def command(name: str, tapeout: bool, several: bool, stream: bool, as_json: bool) -> None:
     """Start the task NAME in ./tasks, from one that already validates."""
     from tecpatl.validation.scaffold import start_task
 
-    files = [path.as_posix() for path in start_task(name, tapeout=tapeout, several_files=several)]
+    paths = start_task(name, tapeout=tapeout, several_files=several, stream=stream)
+    files = [path.as_posix() for path in paths]
     if as_json:
         say_json({"task": name, "files": files})
     else:
         say("\n".join(files))
-        say("\nThese describe a running total. Make them yours, beginning with spec.md.")
+        example = "a stream of sums" if stream else "a running total"
+        say(f"\nThese describe {example}. Make them yours, beginning with spec.md.")
         say(f"Check each step with: tecpatl validate {name}")

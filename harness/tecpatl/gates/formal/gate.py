@@ -1,10 +1,11 @@
-"""Sequential equivalence with the task's reference after reset, from any power-up state."""
+"""After reset, from any power-up state: equal to the task's reference, or true to its checker."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
 from tecpatl.errors import HarnessError
+from tecpatl.gates.formal.checked_replay import CheckedReplay, refuse_a_lax_checker
 from tecpatl.gates.formal.graph import FALSE, TRUE
 from tecpatl.gates.formal.hunt import Hunt
 from tecpatl.gates.formal.miter import Miter, Witness, build
@@ -37,12 +38,16 @@ def check_edit(job: Job) -> GateResult:
     If both start from one state, any one, even registers with no reset are equal and merge.
     That says nothing of a design by itself, so the gate never asks it. An edit is compared even
     if the task skips the gate, since a difference is a difference whatever the spec allows.
+    Under a checker it is as right as the reference if it is equal, and else the checker decides.
     """
     design = elaborate(job.unit, job.task.module, job.limits)
-    if isinstance(design, Elaborated) and isinstance(miter := _miter(job, design, FULL), Miter):
-        hunt = _hunt(job, design, miter.from_one_state())
+    formal = replace(job.task.formal, transactions=0)
+    job = replace(job, task=replace(job.task, formal=formal))
+    exact = replace(job, task=replace(job.task, checker=None))
+    if isinstance(design, Elaborated) and isinstance(miter := _miter(exact, design, FULL), Miter):
+        hunt = _hunt(exact, design, miter.from_one_state())
         if next(hunt.counterexamples(), None) is None:
-            return _not_refuted(hunt.proof)
+            return _not_refuted(exact, hunt.proof)
     return _check(job)
 
 
@@ -89,7 +94,7 @@ def _decide(
     hunt = _hunt(job, design, miter)
     runs = islice(hunt.counterexamples(), REPLAYS)
     if (first := next(runs, None)) is None:
-        return _not_refuted(hunt.proof)
+        return _not_refuted(job, hunt.proof)
     contract = job.task.formal.contracts[level]
 
     def witnesses() -> Iterator[Witness]:
@@ -103,7 +108,7 @@ def _decide(
 
     as_built = None
     for witness in witnesses():
-        replay = Replay(job, contract, witness)
+        replay = (Replay if job.task.checker is None else CheckedReplay)(job, contract, witness)
         if result := on_the_source(job, replay):
             return result
         if not as_built and "netlist" not in job.task.kind.skipped:
@@ -138,13 +143,19 @@ def _miter(
     return miter
 
 
-def _not_refuted(proof: Proof) -> GateResult:
+def _not_refuted(job: Job, proof: Proof) -> GateResult:
     if not proof.open_outputs:
         return GateResult("formal", Status.PASS, proof=proof)
     reason = (
         f"no difference in {proof.searched_cycles:,} searched cycles, and none exists within "
         f"{proof.depth} cycles of reset; {', '.join(proof.open_outputs)} could not be proven"
     )
+    if job.task.checker is not None:
+        volume = f" with {proof.transactions:,} random transactions" if proof.transactions else ""
+        reason = (
+            f"no rule is broken in {proof.searched_cycles:,} searched cycles{volume}, and none "
+            f"can be within {proof.depth} cycles of reset; the proof stayed open"
+        )
     return GateResult("formal", Status.UNDECIDED, reason=reason, proof=proof)
 
 
@@ -152,20 +163,24 @@ def _no_verdict(reason: str) -> GateResult:
     return GateResult("formal", Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT, reason)
 
 
-_sound: set[tuple[str, str]] = set()
+_sound: set[tuple[str, str, bool]] = set()
 
 
 def _refuse_vacuity(job: Job, miter: Miter, contract: Contract, level: str) -> None:
     """A proof that compares nothing proves nothing. This depends on the task alone."""
     task = job.task
-    if (task.content_hash, level) in _sound:
+    if (key := (task.content_hash, level, task.checker is None)) in _sound:
         return
     unmasked = [name for name in task.outputs if name not in contract.compare_when]
     suspect = contract.assume or task.kind.x_is_dont_care  # its reference may be x for ever
-    for name in [*contract.compare_when, *(unmasked[:1] if suspect else [])]:
+    names = [*contract.compare_when, *(unmasked[:1] if suspect else [])]
+    if task.checker is not None:
+        refuse_a_lax_checker(job)
+        names = ["bad"] if suspect else []
+    for name in names:
         if not is_reachable(miter, f"compared_{name}", job.limits):
             raise HarnessError(
                 f"A proof for {task.name} would be vacuous: under `formal` in its task.json, "
                 f"no legal inputs were found for which {name} is compared outside reset."
             )
-    _sound.add((task.content_hash, level))
+    _sound.add(key)

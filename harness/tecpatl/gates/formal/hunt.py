@@ -39,6 +39,7 @@ class Hunt:
             partial(self._prove, prover.bit_by_bit, effort, effort * PATIENT_SECONDS),
             partial(self._search_until, effort),
             partial(self._prove, prover.bounded, DEEP, effort),
+            self._search_at_volume,
         ):
             if prover.open_outputs:
                 yield from stage()
@@ -57,7 +58,11 @@ class Hunt:
         if not prover.open_outputs:
             return Proof("proven")
         return Proof(
-            "undecided", prover.depth, prover.open_outputs, searched_cycles=self._search.cycles
+            "undecided",
+            prover.depth,
+            prover.open_outputs,
+            searched_cycles=self._search.cycles,
+            transactions=self._search.transactions or None,
         )
 
     def _prove(self, attempt: Callable[..., Steps], *arguments: object) -> Iterator["Run"]:
@@ -68,6 +73,9 @@ class Hunt:
 
     def _search_until(self, effort: float) -> Iterator["Run"]:
         return self._search.runs(effort)
+
+    def _search_at_volume(self) -> Iterator["Run"]:
+        return self._search.runs_until(self._miter.task.formal.transactions)
 
     # Most designs are proven by the sweep, and so never pay for importing numpy and wasmtime.
     @cached_property

@@ -15,7 +15,7 @@ import wasmtime
 from numpy.typing import NDArray
 
 from tecpatl.errors import HarnessError
-from tecpatl.gates.formal.machine import LEGAL, LIVE, Bytes, Machine
+from tecpatl.gates.formal.machine import DONE, LEGAL, LIVE, Bytes, Machine
 
 LANES = 128
 MOST_CYCLES = 2520
@@ -43,6 +43,7 @@ class Lanes:
         sizes = {
             "values": 2 * variables,
             "counting": 1,
+            "transactions": 1,
             "layout": 4,
             "next_values": len(graph.latches),
             "tables": 1 + (len(tables) + 2 * variables) // 4,
@@ -68,6 +69,8 @@ class Lanes:
             *(_WORD * self._word_of[[graph.outputs[LEGAL], self._live]]),
             _WORD * at["counting"],
             _WORD * at["legal_log"],
+            _WORD * self._word_of[graph.outputs[DONE]],
+            _WORD * at["transactions"],
         ]
         self._numbers[4 * at["layout"] :][: len(layout)] = layout
 
@@ -80,6 +83,11 @@ class Lanes:
         values[1::2] = ~values[::2]
         counting = np.arange(LANES) < len(states)
         self._words[self._at["counting"]] = np.packbits(counting, bitorder="little")
+
+    @property
+    def transactions(self) -> int:
+        """Completed so far, in the lanes that counted."""
+        return int(self._words[self._at["transactions"]].view("<u8")[0])
 
     def retire(self, lane: int) -> None:
         self._words[self._at["counting"], lane // 8] &= 0xFF ^ 1 << lane % 8

@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tecpatl.gates.formal.graph import FALSE, Builder, Graph
-from tecpatl.gates.formal.miter import Miter, Stretch, Witness, driven_inputs
+from tecpatl.gates.formal.miter import Miter, Stretch, Witness, free_inputs
 
 Bytes = NDArray[np.uint8]
 
-WRONG, LIVE, LEGAL = range(3)
-"""The graph's outputs: an output differs; outputs are compared; no assumption is broken."""
+WRONG, LIVE, LEGAL, DONE = range(4)
+"""The graph's outputs: an output differs; outputs are compared; no assumption is broken; a
+checker has seen a transaction complete."""
 EARLY, UNKNOWN = "(early)", "(unknown)"
 """Ports that the design does not have: the order within a cycle, and the value of each x."""
 
@@ -53,13 +54,14 @@ class Run:
 class Machine:
     def __init__(self, miter: Miter) -> None:
         self.miter = miter
-        self.graph, self._miter_inputs = _by_cycle(miter).cone([WRONG, LIVE, LEGAL])
+        self.graph, self._miter_inputs = _by_cycle(miter).cone([WRONG, LIVE, LEGAL, DONE])
         power_up = {pin.index for pin in miter.pins["init"]}
         named = {pin.index: (pin.name, pin.bit) for pin in miter.pins["input"]}
         unknown = [i for i in self._miter_inputs if i not in power_up and i not in named]
         named |= {index: (UNKNOWN, bit) for bit, index in enumerate(unknown)}
 
-        widths = {f"free_{name}": width for name, width in driven_inputs(miter.task).items()}
+        self._free = free_inputs(miter.task)
+        widths = {f"free_{name}": width for name, width in self._free.items()}
         widths |= {"early": 1, UNKNOWN: len(unknown)}
         ports, self.rows = {}, 0
         for name, width in widths.items():
@@ -114,7 +116,7 @@ class Machine:
         tape[self.ports[EARLY].rows, 0] = 0
         tape = tape[: self.ports[EARLY].rows.stop]
         starts = [0, *(1 + np.flatnonzero((tape[:, 1:] != tape[:, :-1]).any(axis=0))).tolist()]
-        ports = [self.ports[name] for name in driven_inputs(task)]
+        ports = [self.ports[name] for name in self._free]
         stretches = tuple(
             Stretch(
                 {port.name: port.value(tape[:, start]) for port in ports},
@@ -138,13 +140,13 @@ def _by_cycle(miter: Miter) -> Graph:
     for pin in miter.pins["latch"]:
         if pin.name == "phase":  # every cycle finds it as it was at power-up
             latches[pin.index] = FALSE
-    wrong, live, illegal = [], [], []
+    wrong, live, illegal, done = [], [], [], []
     for _ in range(miter.steps_per_cycle):
         latches, outputs = builder.step(graph, inputs, latches)
         wrong += [outputs[bit] for bit in miter.wrong_bits]
         live += [outputs[bit] for bit in miter.outputs("live")]
         illegal += [outputs[bit] for bit in miter.outputs("illegal")]
+        done += [outputs[bit] for bit in miter.outputs("done")]
     legal = builder.any_of(illegal) ^ 1
-    return builder.graph(
-        latches, [builder.any_of(wrong), builder.both(builder.any_of(live), legal), legal]
-    )
+    verdicts = [builder.any_of(wrong), builder.both(builder.any_of(live), legal), legal]
+    return builder.graph(latches, [*verdicts, builder.any_of(done)])

@@ -1,4 +1,4 @@
-"""Build the miter of a design and its task's reference, as an and-inverter graph."""
+"""Build the miter of a design and its task's reference or checker, as an and-inverter graph."""
 
 import re
 from collections import defaultdict
@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from importlib.resources import files
 
 from tecpatl.errors import HarnessError
+from tecpatl.gates.formal.checker import build_oracle, read_checker
 from tecpatl.gates.formal.graph import Graph
 from tecpatl.gates.job import Job
 from tecpatl.gates.synth import Netlist, elaborate_reference
@@ -71,7 +72,8 @@ class Miter:
     @property
     def wrong_bits(self) -> dict[int, str]:
         """Each output that says that a bit of the design is wrong, and that bit's port."""
-        return {bit: name for name in self.task.outputs for bit in self.outputs(f"wrong_{name}")}
+        names = self.task.outputs if self.task.checker is None else ["bad"]
+        return {bit: name for name in names for bit in self.outputs(f"wrong_{name}")}
 
     @property
     def reset_steps(self) -> int:
@@ -117,6 +119,11 @@ def driven_inputs(task: Task) -> dict[str, int]:
     return {name: width for name, width in task.inputs.items() if name != task.clock}
 
 
+def free_inputs(task: Task) -> Mapping[str, int]:
+    """What the prover and the search choose. A checker makes the design's inputs out of these."""
+    return driven_inputs(task) if task.checker is None else read_checker(task).free
+
+
 def oracle(task: Task, contract: Contract, reference: str) -> str:
     return render("tecpatl.gates", "oracle.v.j2", task=task, contract=contract, reference=reference)
 
@@ -125,10 +132,12 @@ def build(
     job: Job, design: Elaborated, contract: Contract, netlist: Netlist | None = None
 ) -> Miter | Refusal:
     """With `netlist`, that stands in for the design from which it was built."""
-    task, reference = job.task, elaborate_reference(job)
+    task = job.task
+    checker = None if task.checker is None else read_checker(task)
+    sides = [design] if checker else [design, elaborate_reference(job)]
     # An AIGER file has no clocks: it would make a falling edge, or a gated clock, a rising edge.
-    any_clock = not all(side.circuit.is_synchronous(task.clock) for side in (design, reference))
-    any_clock |= design.has_latch or reference.has_latch
+    any_clock = not all(side.circuit.is_synchronous(task.clock) for side in sides)
+    any_clock |= any(side.has_latch for side in sides)
     phased = any_clock and task.clock is not None
     shape = {"phased": phased, "either_order": phased and task.kind.any_input_timing}
     templates = files("tecpatl.gates") / "templates"
@@ -138,14 +147,23 @@ def build(
             name: (templates / name).read_text("utf-8")
             for name in ("power.v", "halving.v", "unknown_results.v")
         },
-        "reference.il": reference.rtlil,
-        "oracle.v": oracle(task, contract, "tecpatl_reference"),
         "miter.v": render(
-            "tecpatl.gates", "miter.v.j2", task=task, driven=driven_inputs(task), **shape
+            "tecpatl.gates",
+            "miter.v.j2",
+            task=task,
+            driven=free_inputs(task),
+            checker=checker,
+            **shape,
         ),
     }
+    if checker:
+        inputs["oracle.il"] = build_oracle(task, contract, job.limits)
+    else:
+        inputs["reference.il"] = sides[1].rtlil
+        inputs["oracle.v"] = oracle(task, contract, "tecpatl_reference")
     start = {"initial_values": task.initial_values, "unknowns": task.kind.x_is_dont_care}
     start |= {"monitored": bool(task.formal.monitor), "from_netlist": netlist is not None}
+    start["checked"] = checker is not None
     result = run_script(
         "miter.ys.j2", inputs, job.limits, top=task.module, any_clock=any_clock, **start
     )

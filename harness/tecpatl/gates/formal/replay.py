@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tecpatl.errors import HarnessError
@@ -15,6 +15,7 @@ from tecpatl.tasks.task import Contract, Task
 from tecpatl.templating import render
 from tecpatl.testbench.table import SHOWN_CYCLES, CycleTable, Mismatch, Row
 from tecpatl.tools.eda import toolchain
+from tecpatl.tools.limits import Limits
 from tecpatl.tools.process import run, scratch_folder
 
 COMPARED_CYCLES = 5000
@@ -23,12 +24,25 @@ _FIRST_REGISTER_LINE = 2
 _CYCLES_PER_CPU_SECOND = 10_000
 
 
+@dataclass(frozen=True)
+class Difference:
+    table: CycleTable
+    witness: Witness
+    """What the design was given."""
+
+
+@dataclass(frozen=True)
+class Played:
+    output: str
+    changes: str
+    """What the player wrote to changes.txt, if anything."""
+
+
 class Replay:
     """One counterexample's inputs, and what the reference makes of them."""
 
     def __init__(self, job: Job, contract: Contract, witness: Witness) -> None:
-        allowance = job.limits.cpu_seconds + witness.cycles // _CYCLES_PER_CPU_SECOND
-        self._limits = replace(job.limits, cpu_seconds=allowance)
+        self._limits = job.limits
         self._task = task = job.task
         self.witness = witness
         if (reference := simulated_text(replace(job, source=task.reference))) is None:
@@ -41,7 +55,7 @@ class Replay:
             raise HarnessError(f"{blamed} of {task.name} does not simulate: {expected}")
         self._expected = expected
 
-    def difference(self, verilog: str, power_up: Sequence[Register] = ()) -> CycleTable | None:
+    def difference(self, verilog: str, power_up: Sequence[Register] = ()) -> Difference | None:
         """The cycles up to the first difference that the spec cares about, if there is one."""
         task = self._task
         actual = self._play({"design.v": verilog}, task.module, task.outputs, power_up)
@@ -51,7 +65,8 @@ class Replay:
             rows = actual[: index + 1][-SHOWN_CYCLES:]
             if mismatches[0].moment == "before":
                 rows[-1] = replace(rows[-1], after={})
-            return CycleTable(tuple(rows), mismatches, task.reset.cycles if task.reset else 0)
+            table = CycleTable(tuple(rows), mismatches, task.reset.cycles if task.reset else 0)
+            return Difference(table, self.witness)
         return None
 
     def _play(
@@ -73,49 +88,62 @@ class Replay:
             reset_cycles=task.reset.cycles if task.reset else 0,
             first_shown=self.witness.cycles - COMPARED_CYCLES,
         )
-        with scratch_folder() as folder:
-            if errors := self._compile(folder, {**files, "replay.v": player}, power_up):
-                return errors.partition("\n")[0]
-            with (folder / "stretches.txt").open("w") as file:
-                for stretch in self.witness.stretches:
-                    bits = "".join(f"{stretch.inputs[n]:0{w}b}" for n, w in inputs.items())
-                    print(stretch.cycles, int(stretch.early), f"{bits}0", file=file)
-            completed = run([toolchain().vvp, "-n", "sim.vvp"], folder, self._limits)
-        if not completed.output.endswith("ended\n"):
-            return (
-                f"it needs more than {completed.exceeded}" if completed.exceeded else "it crashed"
-            )
+        witness = replace(self.witness, power_up=tuple(power_up))
+        played = play({**files, "replay.v": player}, witness, inputs, self._limits)
+        if isinstance(played, str):
+            return played
         return [
             Row(
                 int(cycle),
-                _split(driven, inputs),
-                _split(before, outputs),
-                _split(after, outputs) if task.clock else {},
+                split_ports(driven, inputs),
+                split_ports(before, outputs),
+                split_ports(after, outputs) if task.clock else {},
             )
             for cycle, driven, before, after in re.findall(
-                r"^cycle (\d+) (\w+) (\w+) (\w+)$", completed.output, re.M
+                r"^cycle (\d+) (\w+) (\w+) (\w+)$", played.output, re.M
             )
         ]
 
-    def _compile(
-        self, folder: Path, files: Mapping[str, str], registers: Sequence[Register]
-    ) -> str | None:
-        """With a module that sets the registers.
 
-        Yosys gives a flip-flop every name that its output has, and some are wires. Icarus refuses
-        to assign those, which tells us to leave them out.
-        """
-        tops = ["tecpatl_replay", "tecpatl_power_up"]
-        while True:
-            text = render(
-                "tecpatl.gates", "power_up.v.j2", top="tecpatl_replay.dut", registers=registers
-            )
-            errors = compile_design(folder, {**files, "power_up.v": text}, tops, self._limits)
-            refused = {int(n) for n in re.findall(r"^power_up\.v:(\d+):", errors or "", re.M)}
-            kept = [r for n, r in enumerate(registers, _FIRST_REGISTER_LINE) if n not in refused]
-            if len(kept) == len(registers):
-                return errors
-            registers = kept
+def play(
+    files: Mapping[str, str], witness: Witness, inputs: Mapping[str, int], limits: Limits
+) -> Played | str:
+    """Run the module `tecpatl_replay` on a witness; or say why it does not run to its end."""
+    allowance = limits.cpu_seconds + witness.cycles // _CYCLES_PER_CPU_SECOND
+    limits = replace(limits, cpu_seconds=allowance)
+    with scratch_folder() as folder:
+        if errors := _compile(folder, files, witness.power_up, limits):
+            return errors.partition("\n")[0]
+        with (folder / "stretches.txt").open("w") as file:
+            for stretch in witness.stretches:
+                bits = "".join(f"{stretch.inputs[n]:0{w}b}" for n, w in inputs.items())
+                print(stretch.cycles, int(stretch.early), f"{bits}0", file=file)
+        (changes := folder / "changes.txt").touch()
+        completed = run([toolchain().vvp, "-n", "sim.vvp"], folder, limits)
+        if re.search(r"^ended[ \d]*\n\Z", completed.output, re.M):
+            return Played(completed.output, changes.read_text())
+    return f"it needs more than {completed.exceeded}" if completed.exceeded else "it crashed"
+
+
+def _compile(
+    folder: Path, files: Mapping[str, str], registers: Sequence[Register], limits: Limits
+) -> str | None:
+    """With a module that sets the registers.
+
+    Yosys gives a flip-flop every name that its output has, and some are wires. Icarus refuses
+    to assign those, which tells us to leave them out.
+    """
+    tops = ["tecpatl_replay", "tecpatl_power_up"]
+    while True:
+        text = render(
+            "tecpatl.gates", "power_up.v.j2", top="tecpatl_replay.dut", registers=registers
+        )
+        errors = compile_design(folder, {**files, "power_up.v": text}, tops, limits)
+        refused = {int(n) for n in re.findall(r"^power_up\.v:(\d+):", errors or "", re.M)}
+        kept = [r for n, r in enumerate(registers, _FIRST_REGISTER_LINE) if n not in refused]
+        if len(kept) == len(registers):
+            return errors
+        registers = kept
 
 
 def simulated_text(job: Job) -> str | None:
@@ -125,7 +153,7 @@ def simulated_text(job: Job) -> str | None:
     return None if isinstance(compiled, str) else compiled.verilog
 
 
-def _split(bits: str, widths: Mapping[str, int]) -> dict[str, str]:
+def split_ports(bits: str, widths: Mapping[str, int]) -> dict[str, str]:
     ports = {}
     for name, width in widths.items():
         ports[name], bits = bits[:width], bits[width:]

@@ -14,12 +14,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from tecpatl.errors import HarnessError
 from tecpatl.gates.circuit import Circuit
 from tecpatl.gates.formal.engines import Engine, ask
 from tecpatl.gates.formal.graph import FALSE, TRUE, Builder, Graph
 from tecpatl.gates.formal.landmarks import SELDOM, Landmark, Landmarks
 from tecpatl.gates.formal.lanes import LANES, MOST_CYCLES, Lanes
-from tecpatl.gates.formal.machine import LIVE, WRONG, Bytes, Machine, Run
+from tecpatl.gates.formal.machine import DONE, LIVE, WRONG, Bytes, Machine, Run
 from tecpatl.gates.formal.stimulus import Stimulus
 from tecpatl.gates.job import Job
 from tecpatl.gates.sim import simulate_reference
@@ -37,6 +38,10 @@ _EXPLORING, _ENDURING, _SOLVING = 5, 2, 3
 """How the work is divided."""
 _COUNTING = 24
 """The share of the long runs instead, while a counter in them keeps reaching new values."""
+_STREAMING = 2
+"""The share of fresh data, where a checker counts transactions."""
+_STREAM_BATCHES = 8
+"""After so many, the lanes of fresh data power up again, so that a counterexample stays short."""
 _BATCH_CYCLES = (64, 64, 128, 256, 256, 512, 1024, MOST_CYCLES)
 _SHORTEST_LONG_RUN = 4 * MOST_CYCLES
 _LONGEST_RUN = 2048 * MOST_CYCLES
@@ -50,6 +55,9 @@ class Search:
         """The constants in `circuits` are values worth trying."""
         self.cycles = 0
         """Simulated so far, in all lanes together."""
+        self.transactions = 0
+        """Completed on fresh data. The other tapes repeat themselves, so theirs do not count."""
+        self._streams: list[Landmark] = []
         self._machine, self._limits = machine, job.limits
         self._rng = random.Random(job.task.seed)
         self._lanes = Lanes(machine)
@@ -58,7 +66,7 @@ class Search:
         self._landmarks = Landmarks(machine.graph, self._rng)
         graph = machine.graph
         self._work_per_cycle = 20 + len(graph.gates) + 2 * len(graph.latches) + graph.inputs
-        self._spent = dict.fromkeys((self._explore, self._endure, self._solve), 0)
+        self._spent = dict.fromkeys((self._explore, self._endure, self._solve, self._stream), 0)
         self._work = self._work_allowed = self._batches = self._solves = 0
         self._solved: set[Landmark] = set()
         self._endurance = _SHORTEST_LONG_RUN
@@ -74,11 +82,47 @@ class Search:
             if self._batches >= 2 * SELDOM and self._landmarks:
                 shares[self._endure] = _COUNTING if self._counting else _ENDURING
                 shares[self._solve] = _SOLVING
+            if self._batches >= 2 * SELDOM and self._machine.graph.outputs[DONE] != FALSE:
+                shares[self._stream] = _STREAMING
             method = min(shares, key=lambda method: self._spent[method] / shares[method])
             found = method()
             self._spent[method] += self._work - before
             if found:
                 yield found
+
+    def runs_until(self, transactions: int) -> Iterator[Run]:
+        """Runs that end with a wrong output, until so many transactions have been completed."""
+        barren = 0
+        while (before := self.transactions) < transactions:
+            check_deadline()
+            if found := self._stream():
+                yield found
+            barren = 0 if found or self.transactions > before else barren + 1
+            if barren > _STREAM_BATCHES:
+                raise HarnessError(
+                    f"The checker.v of {self._machine.miter.task.name} sees no transaction "
+                    "complete on random inputs, and no rule broken."
+                )
+
+    def _stream(self) -> Run | None:
+        """Fresh data at a high rate, for a fault that few values show."""
+        starts = self._streams or [self._power_up() for _ in range(LANES)]
+        tapes = [self._stimulus.fresh(MOST_CYCLES) for _ in starts]
+        before, self._streams = self._lanes.transactions, []
+        found = self._play(starts, tapes, MOST_CYCLES)
+        self.transactions += self._lanes.transactions - before
+        if not found and starts[0].depth < (_STREAM_BATCHES - 1) * MOST_CYCLES:
+            self._streams = self._ends(starts, tapes, MOST_CYCLES)
+        return found
+
+    def _ends(
+        self, starts: Sequence[Landmark], tapes: Sequence[Bytes], cycles: int
+    ) -> list[Landmark]:
+        """Where the last batch left each lane."""
+        return [
+            start.after(tape, cycles, self._lanes.state(lane))
+            for lane, (start, tape) in enumerate(zip(starts, tapes, strict=True))
+        ]
 
     def _explore(self) -> Run | None:
         """Short tapes, most of them from landmarks."""
@@ -122,10 +166,7 @@ class Search:
         if found := self._play(starts, tapes, rounds * MOST_CYCLES):
             return found
         if (len(self._landmarks) > known or affordable < cycles) and cycles < room:
-            self._counting = [
-                start.after(tape, rounds * MOST_CYCLES, self._lanes.state(lane))
-                for lane, (start, tape) in enumerate(zip(starts, tapes, strict=True))
-            ]
+            self._counting = self._ends(starts, tapes, rounds * MOST_CYCLES)
         return None
 
     def _enduring_tape(self, start: Landmark) -> Bytes:

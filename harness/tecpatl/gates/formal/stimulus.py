@@ -12,6 +12,7 @@ _HABIT_CYCLES = 4096
 _CHANGE_RATES = (1, 1, 1, 0.5, 0.25, 0.1, 0.03, 0.01, 0.002)
 _DENSITIES = (0.02, 0.1, 0.25, 0.5, 0.5, 0.5, 0.75, 0.9, 0.98)
 _LONGEST_LOOP = 512
+_BUSY_DENSITIES = (0.97, 0.97, 0.9, 0.9, 0.5, 0.25)
 
 
 class Stimulus:
@@ -39,6 +40,26 @@ class Stimulus:
         tape = np.zeros((self._rows, cycles), np.uint8)
         for port in self._ports:
             tape[port.rows] = self._habit(port, cycles)
+        return self.without_reset(tape)
+
+    def fresh(self, cycles: int) -> Bytes:
+        """Busy handshakes, and new data in every cycle: mostly uniform, or else near a corner."""
+        rng, tape = self._rng, np.zeros((self._rows, cycles), np.uint8)
+        for port in self._ports:
+            rows = tape[port.rows]
+            if port.width == 1:
+                rows[:] = self._chances(rng.choice(_BUSY_DENSITIES), 1, cycles)
+                continue
+            rows[:], move = self._noise(rows), rng.random()
+            if move < 0.1:
+                rows &= self._noise(rows) & self._noise(rows)
+            elif move < 0.2:
+                rows |= self._noise(rows) | self._noise(rows)
+            elif move < 0.3:  # small, or small and negative
+                high = port.encoded([-1 << rng.randrange(1, port.width)])
+                rows[:] = np.where(self._chances(0.5, 1, cycles), rows | high, rows & ~high)
+            elif move < 0.4:
+                rows[:] = np.where(self._chances(0.25, 1, cycles), self._habit(port, cycles), rows)
         return self.without_reset(tape)
 
     def recorded(self) -> Bytes:
@@ -186,6 +207,9 @@ class Stimulus:
             changes = self._chances(rng.choice(_CHANGE_RATES), 1, _HABIT_CYCLES)[0]
             habits.append(np.ascontiguousarray(values[:, np.cumsum(changes) % _HABIT_CYCLES]))
         return habits
+
+    def _noise(self, like: Bytes) -> Bytes:
+        return np.frombuffer(self._rng.randbytes(like.size), np.uint8).reshape(like.shape)
 
     def _chances(self, probability: float, rows: int, cycles: int) -> Bytes:
         draws = np.frombuffer(self._rng.randbytes(2 * rows * cycles), "<u2").reshape(rows, cycles)

@@ -12,6 +12,7 @@
     (local $stimulus i32) (local $input_bytes i32) (local $first_latch i32) (local $next_values i32)
     (local $gates i32) (local $latches i32) (local $watched i32)
     (local $legal i32) (local $live i32) (local $counting i32) (local $legal_log i32)
+    (local $done i32) (local $transactions i32)
     (local $row i32) (local $at i32) (local $from i32) (local $to i32)
     (local $value v128) (local $taken v128)
 
@@ -27,6 +28,8 @@
     (local.set $live (i32.load offset=32 (local.get $layout)))
     (local.set $counting (i32.load offset=36 (local.get $layout)))
     (local.set $legal_log (i32.load offset=40 (local.get $layout)))
+    (local.set $done (i32.load offset=44 (local.get $layout)))
+    (local.set $transactions (i32.load offset=48 (local.get $layout)))
 
     (loop $cycles
       (if (i32.ge_u (local.get $cycle) (local.get $stop)) (then (return (local.get $stop))))
@@ -69,6 +72,11 @@
       (if (v128.any_true (v128.and (local.get $value)
             (v128.and (v128.load (local.get $live)) (v128.load (local.get $counting)))))
         (then (return (local.get $cycle))))
+
+      (local.set $value (v128.and (v128.load (local.get $done)) (v128.load (local.get $counting))))
+      (i64.store (local.get $transactions) (i64.add (i64.load (local.get $transactions)) (i64.add
+        (i64.popcnt (i64x2.extract_lane 0 (local.get $value)))
+        (i64.popcnt (i64x2.extract_lane 1 (local.get $value))))))
 
       ;; One latch may feed another, so every next value is read before any is written.
       (local.set $at (local.get $latches))

@@ -10,7 +10,7 @@ import pytest
 
 from tecpatl.gates.formal.graph import Graph
 from tecpatl.gates.formal.lanes import LANES, Lanes
-from tecpatl.gates.formal.machine import LEGAL, LIVE, WRONG
+from tecpatl.gates.formal.machine import DONE, LEGAL, LIVE, WRONG
 
 
 def random_machine(rng):
@@ -19,7 +19,7 @@ def random_machine(rng):
     for variable in range(1 + inputs + latches, 1 + inputs + latches + rng.randint(1, 80)):
         gates.append((rng.randrange(2 * variable), rng.randrange(2 * variable)))
     end = 2 * (1 + inputs + latches + len(gates))
-    outputs = (end - 2, rng.randrange(2, end) | 1, rng.randrange(2, end) | 1)
+    outputs = (end - 2, rng.randrange(2, end) | 1, rng.randrange(2, end) | 1, rng.randrange(end))
     graph = Graph(inputs, tuple(rng.randrange(end) for _ in range(latches)), tuple(gates), outputs)
     order = rng.sample(range(inputs), inputs)
     held = order[: rng.randrange(inputs)]
@@ -30,8 +30,8 @@ def random_machine(rng):
 
 
 def plainly(machine, state, tape, cycles):
-    """The first cycle that is wrong, if any, and the last state."""
-    graph, first_wrong = machine.graph, None
+    """The first cycle that is wrong, if any; the last state; and the transactions until then."""
+    graph, first_wrong, done = machine.graph, None, 0
     held, latches = state[: len(machine.held)].tolist(), state[len(machine.held) :].tolist()
     for cycle in range(cycles):
         bits = np.unpackbits(tape[:, cycle % tape.shape[1]], bitorder="little").tolist()
@@ -43,9 +43,10 @@ def plainly(machine, state, tape, cycles):
         outputs = [values[literal >> 1] ^ literal % 2 for literal in graph.outputs]
         if first_wrong is None and outputs[WRONG] and outputs[LIVE]:
             first_wrong = cycle
+        done += first_wrong is None and outputs[DONE]
         if outputs[LEGAL]:
             latches = [values[literal >> 1] ^ literal % 2 for literal in graph.latches]
-    return first_wrong, held + latches
+    return first_wrong, held + latches, done
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -62,9 +63,11 @@ def test_every_lane_does_what_the_graph_says(seed):
         for lane in np.flatnonzero(lanes.hits()[1][0]).tolist():
             wrong[lane] = cycle
             lanes.retire(lane)
+    expected = [plainly(machine, *lane, cycles) for lane in zip(states, tapes, strict=True)]
     assert [(wrong.get(lane), lanes.state(lane).tolist()) for lane in range(count)] == [
-        plainly(machine, state, tape, cycles) for state, tape in zip(states, tapes, strict=True)
+        lane[:2] for lane in expected
     ]
+    assert lanes.transactions == sum(lane[2] for lane in expected)
 
 
 @pytest.mark.linux

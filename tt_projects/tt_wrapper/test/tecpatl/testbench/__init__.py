@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from .setting import parameter
 
-__all__ = ["Bench", "Harness", "Model", "Pins", "parameter", "signed"]
+__all__ = ["Agent", "Bench", "Harness", "Model", "Pins", "parameter", "signed"]
 
 if TYPE_CHECKING:
-    from .bench import Bench, Harness, Model, Pins, signed
+    from .bench import Agent, Bench, Harness, Model, Pins, signed
 
 
 def __getattr__(name: str) -> object:

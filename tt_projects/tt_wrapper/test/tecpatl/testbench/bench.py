@@ -1,19 +1,23 @@
-"""A testbench: a Python model, checked against the design on every cycle of every test."""
+"""A testbench: a Python model of every cycle, or agents that react to the design, or both."""
 
 import json
 import os
 import random
-from collections.abc import Awaitable, Callable, Mapping
+from asyncio import CancelledError
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from dataclasses import asdict
 from functools import wraps
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NoReturn, TypeVar
 
 import cocotb
 
-from .driver import DesignFailure, Driver, Expected
+from .driver import DesignFailure, Driver, Expected, known_bits
 from .setting import current_setting
+from .table import BrokenRule
+
+T = TypeVar("T")
 
 Pins = SimpleNamespace
 """Port values as attributes: `pins.en`."""
@@ -44,18 +48,35 @@ class Model:
         raise NotImplementedError
 
 
+class Agent:
+    """Takes part in every cycle of a test, once `tb.attach` has been given it."""
+
+    def drive(self) -> Mapping[str, int]:
+        """Some inputs for the next cycle."""
+        return {}
+
+    def observe(self) -> None:
+        """Look at the cycle with `tb.read`, just before its rising edge."""
+
+    def reset(self) -> None:
+        """Called instead of `observe` in a cycle under reset."""
+
+
 class Bench:
     """Declares a task's tests. Ports, clock, reset and seed come from the task.json beside it."""
 
     def __init__(
         self,
         file: str,
-        model: Callable[[], Model],
+        model: Callable[[], Model] | None = None,
         *,
         covers: CoverPoints,
         open_points: CoverPoints | None = None,
     ) -> None:
-        """`open_points` are cover points that only the tests listed under `ambiguity` may hit."""
+        """`open_points` are cover points that only the tests listed under `ambiguity` may hit.
+
+        With no model, the pins that cover points are given include the outputs.
+        """
         self.task = json.loads(Path(file).with_name("task.json").read_text("utf-8-sig"))
         self.task |= current_setting()
         self.model = model
@@ -74,6 +95,9 @@ class Bench:
             except Exception as error:
                 self._leave_evidence(body.__name__, harness, error)
                 raise
+            except CancelledError:  # by cocotb, when another task of the test has raised
+                self._leave_evidence(body.__name__, harness, harness.interruption())
+                raise
             self._leave_evidence(body.__name__, harness, None)
 
         return cocotb.test(run)
@@ -91,18 +115,22 @@ class Bench:
                 record |= {"message": failure.message, "table": asdict(failure.table)}
             if os.environ.get("TECPATL_RECORD"):
                 record["recording"] = [vars(row) for row in harness.recording]
-                if not harness._driver.is_reactive:
+                if not harness.is_reactive:
                     record["checks"] = harness._driver.checks
             with Path(path).open("a") as file:
                 print(json.dumps(record), file=file)
 
 
 class Harness:
-    """What a test holds: the design and the model, in lock-step."""
+    """What a test holds: the design, the model and the agents, in lock-step."""
 
     def __init__(self, bench: Bench, dut: Any, test: str) -> None:
         task = bench.task
-        self.model: Any = bench.model()
+        self.model: Any = bench.model and bench.model()
+        self.dut = dut
+        """For bus models; see `hand_over`."""
+        self.widths: Mapping[str, int] = task["inputs"] | task["outputs"]
+        self._agents: list[Agent] = []
         self.random = random.Random(f"{os.environ.get('TECPATL_SEED', task['seed'])}:{test}")
         self.not_hit = dict(bench.covers)
         self._clock, self._reset = task.get("clock"), task.get("reset")
@@ -127,28 +155,95 @@ class Harness:
             self._check_model(Pins(**inputs))
 
     async def cycle(self, count: int = 1, /, **inputs: int) -> None:
-        """Run `count` cycles with these inputs; the others are 0, and reset is inactive.
+        """Run `count` cycles with these inputs; the others are the agents', or 0 and no reset.
 
         Every output is compared with the model before the rising edge, and again after it.
         """
-        driver = self._driver
-        if unknown := inputs.keys() - self._idle.keys():
-            raise ValueError(f"{min(unknown)} is not one of the inputs {', '.join(self._idle)}")
-        driven = self._idle | {name: driver.wrap(name, int(v)) for name, v in inputs.items()}
-        pins = Pins(**driven)
-        in_reset = self._reset and driven[self._reset["port"]] == self._reset["active"]
+        driver, model = self._driver, self.model
+        given = self._wrapped(inputs)
         for _ in range(count):
-            await driver.settle(driven)
+            driven = dict(self._idle)
+            for agent in self._agents:
+                driven |= self._wrapped(agent.drive())
+            await driver.settle(driven | given)
+            pins = Pins(**{name: int(bits, 2) for name, bits in self.recording[-1].inputs.items()})
+            in_reset = self._reset and getattr(pins, self._reset["port"]) == self._reset["active"]
             self._check_model(pins)
-            for point in [p for p, holds in self.not_hit.items() if holds(self.model, pins)]:
-                del self.not_hit[point]
+            self._try_covers(pins)
+            for agent in self._agents:
+                (agent.reset if in_reset else agent.observe)()
             if self._clock:
                 await driver.edge()
-                if in_reset:
-                    self.model.reset()
-                else:
-                    self.model.edge(pins)
+                if model and in_reset:
+                    model.reset()
+                elif model:
+                    model.edge(pins)
                 self._check_model(pins)
+
+    async def reset(self) -> None:
+        """Reset the design in mid-run, for as many cycles as at the start."""
+        await self.cycle(self._reset["cycles"], **{self._reset["port"]: self._reset["active"]})
+
+    @property
+    def cycles(self) -> int:
+        """How many have begun in this test."""
+        return self._driver.cycles
+
+    @property
+    def is_reactive(self) -> bool:
+        return self._driver.is_reactive
+
+    def attach(self, agent: Agent) -> None:
+        self._agents.append(agent)
+
+    def read(self, port: str, mask: int = -1) -> int:
+        """A port just before the last rising edge. An x or z under `mask` fails the design."""
+        return self._driver.read(port, mask)
+
+    def fail(
+        self,
+        rule: str,
+        text: str,
+        *,
+        transaction: int | None = None,
+        request: Mapping[str, int] | None = None,
+        expected: Mapping[str, int] | None = None,
+        actual: Mapping[str, int] | None = None,
+    ) -> NoReturn:
+        """Reject the design for breaking a rule of the spec. The values are by port."""
+        shown = [
+            {n: f"{self._driver.wrap(n, v):0{self.widths[n]}b}" for n, v in (values or {}).items()}
+            for values in (request, expected, actual)
+        ]
+        raise self._driver.failure(BrokenRule(rule, text, transaction, *shown))
+
+    async def until(self, condition: Callable[[], object], *, within: int, what: str) -> int:
+        """Run cycles until the condition holds, and return how many. Too many fail the design."""
+        start = self.cycles
+        while not condition():
+            if self.cycles - start >= within:
+                self.fail("progress", f"{what} did not come within {within} cycles")
+            await self.cycle()
+        return self.cycles - start
+
+    def hand_over(self, *prefixes: str) -> None:
+        """Leave the inputs that begin so to a bus model, such as cocotbext-axi's, on `tb.dut`."""
+        for prefix in prefixes:
+            if not (inputs := [name for name in self._idle if name.startswith(prefix)]):
+                raise ValueError(f"no input begins with {prefix}")
+            self._driver.hand_over(inputs)
+
+    async def wait_for(self, call: Coroutine[Any, Any, T], *, within: int, what: str) -> T:
+        """Run cycles until a call to a bus model returns. Too many fail the design."""
+        task = cocotb.start_soon(call)
+        await self.until(task.done, within=within, what=what)
+        return task.result()
+
+    def interruption(self) -> Exception:
+        if not self.is_reactive:
+            return RuntimeError("the test was stopped")
+        text = "the model of the bus met something that its protocol forbids"
+        return self._driver.failure(BrokenRule("protocol", text))
 
     def expect(self, **outputs: int) -> None:
         """State values from the spec for the outputs as they are now, after the last cycle."""
@@ -162,7 +257,21 @@ class Harness:
         """A random bit that is 1 with this probability."""
         return int(self.random.random() < probability)
 
+    def _wrapped(self, inputs: Mapping[str, int]) -> dict[str, int]:
+        if unknown := inputs.keys() - self._idle.keys():
+            raise ValueError(f"{min(unknown)} is not one of the inputs {', '.join(self._idle)}")
+        return {name: self._driver.wrap(name, int(value)) for name, value in inputs.items()}
+
+    def _try_covers(self, pins: Pins) -> None:
+        if self.not_hit and not self.model:
+            outputs = self._driver.last_row.before
+            pins = Pins(**vars(pins), **{name: known_bits(bits) for name, bits in outputs.items()})
+        for point in [p for p, holds in self.not_hit.items() if holds(self.model, pins)]:
+            del self.not_hit[point]
+
     def _check_model(self, pins: Pins) -> None:
+        if not self.model:
+            return
         expected = self.model.outputs(pins)
         if expected.keys() != self._outputs:
             raise ValueError(f"the model must give exactly these outputs: {list(self._outputs)}")

@@ -12,15 +12,23 @@ exposes a register deeper in that takes an input at the falling edge.
 """
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from cocotb.triggers import Timer
 
-from .table import SHOWN_CYCLES, CycleTable, Row, is_early
+from .table import SHOWN_CYCLES, UNKNOWN_OUTPUT, BrokenRule, CycleTable, Row, is_early
 
 Expected = Mapping[str, int | None]
 """Output name to its value. None means that any value will do."""
+
+_UNKNOWN_BITS, _KNOWN_BITS = str.maketrans("1xz", "011"), str.maketrans("xz", "00")
+
+
+def known_bits(bits: str) -> int:
+    """With each x and z as 0."""
+    return int(bits.translate(_KNOWN_BITS), 2)
 
 
 class DesignFailure(AssertionError):
@@ -45,6 +53,7 @@ class Driver:
         """Each cycle's checks, in order: the moment, whether the edge had come, and the outputs."""
         self.is_reactive = False
         """The test has read an output, so its recording need not hold for another design."""
+        self._handed_over: set[str] = set()
         self._clock = dut[clock] if clock else None
         self._widths = {**inputs, **outputs}
         self._inputs = {name: dut[name] for name in inputs if name != clock}
@@ -72,8 +81,12 @@ class Driver:
             self._clock.value = 0
             await self._quarter
             self._drive(inputs)
+        for name in self._handed_over:  # bus models start their payloads at x
+            if not self._inputs[name].value.is_resolvable:
+                self._inputs[name].value = 0
         await self._quarter
         bits = {name: self._bits(name, value) for name, value in inputs.items()}
+        bits |= {name: str(self._inputs[name].value) for name in self._handed_over}
         self._rows.append(Row(self.cycles, bits, self._sample(), {}))
         self.recording.append(Row(self.cycles, bits, {}, {}))
         self.checks.append([])
@@ -102,6 +115,29 @@ class Driver:
             table = CycleTable(tuple(self._rows), mismatches, self.reset_cycles)
             raise DesignFailure(table.summary, table)
 
+    def read(self, name: str, mask: int = -1) -> int:
+        """The bits of `mask` in a port, as they were before the newest edge."""
+        if not self._rows:
+            raise ValueError("there is nothing to read until a cycle has run")
+        row = self.last_row
+        if name in row.inputs:
+            return int(row.inputs[name], 2) & mask
+        if name not in row.before:
+            raise ValueError(f"{name} is not one of the ports {', '.join(self._widths)}")
+        bits = row.before[name]
+        if int(bits.translate(_UNKNOWN_BITS), 2) & mask:
+            raise self.failure(BrokenRule("known", UNKNOWN_OUTPUT, actual={name: bits}))
+        return known_bits(bits) & mask
+
+    def failure(self, rule: BrokenRule) -> DesignFailure:
+        rows = tuple(replace(row, after={}) for row in self._rows)
+        table = CycleTable(rows, (), self.reset_cycles, rule)
+        return DesignFailure(table.summary, table)
+
+    def hand_over(self, inputs: Iterable[str]) -> None:
+        self._handed_over.update(inputs)
+        self.is_reactive = True
+
     def wrap(self, name: str, value: int) -> int:
         """A negative value in two's complement. One that does not fit is the testbench's bug."""
         size = 1 << self._widths[name]
@@ -111,7 +147,7 @@ class Driver:
 
     def _drive(self, inputs: Mapping[str, int]) -> None:
         for name, value in inputs.items():
-            if self._driven.get(name) != value:
+            if self._driven.get(name) != value and name not in self._handed_over:
                 self._inputs[name].value = self._driven[name] = value
 
     def _bits(self, name: str, value: int) -> str:

@@ -1,10 +1,11 @@
 """The last cycles before a failure, as data and as text."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 SHOWN_CYCLES = 8
+UNKNOWN_OUTPUT = "an output that matters must be 0 or 1 (x is unknown, and z undriven)"
 
 Bits = Mapping[str, str]
 """Port name to its bits, most significant first, each one of `01xz`."""
@@ -53,12 +54,41 @@ class Mismatch:
 
 
 @dataclass(frozen=True)
+class BrokenRule:
+    """A failure where the spec states a contract, and fixes no cycle."""
+
+    name: str
+    text: str
+    transaction: int | None = None
+    """Counted from 1 since the last reset."""
+    request: Bits = field(default_factory=dict)
+    expected: Bits = field(default_factory=dict)
+    actual: Bits = field(default_factory=dict)
+    """In these three, a value that belongs to no one port has the name ""."""
+
+    def __str__(self) -> str:
+        def listed(values: Bits) -> str:
+            return ", ".join(f"{n} = {show(b)}" if n else show(b) for n, b in values.items())
+
+        facts = [
+            f"this is transaction {self.transaction}" if self.transaction else "",
+            self.request and f"its request is {listed(self.request)}",
+            self.expected and f"expected {listed(self.expected)}",
+            self.actual and f"the design gives {listed(self.actual)}",
+        ]
+        details = "; ".join(str(fact) for fact in facts if fact)
+        return f"{self.text}. {details[0].upper()}{details[1:]}" if details else self.text
+
+
+@dataclass(frozen=True)
 class CycleTable:
     rows: tuple[Row, ...]
     mismatches: tuple[Mismatch, ...] = ()
     """The outputs that were wrong in the last row."""
     reset_cycles: int = 0
     """Of the reset at power-up, which the numbers that are shown leave out."""
+    broken: BrokenRule | None = None
+    """Or the rule that the last row breaks. The rows then have no `after`."""
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -66,6 +96,7 @@ class CycleTable:
             tuple(Row(**row) for row in data["rows"]),
             tuple(Mismatch(**mismatch) for mismatch in data.get("mismatches", ())),
             data.get("reset_cycles", 0),
+            BrokenRule(**data["broken"]) if data.get("broken") else None,
         )
 
     def number(self, cycle: int) -> int:
@@ -74,6 +105,9 @@ class CycleTable:
 
     @property
     def faults(self) -> list[str]:
+        if rule := self.broken:
+            cycle = self.number(self.rows[-1].cycle)
+            return [f"the rule `{rule.name}` is broken in cycle {cycle}: {rule}"]
         return [mismatch.describe(self.number(mismatch.cycle)) for mismatch in self.mismatches]
 
     @property
@@ -97,6 +131,8 @@ class CycleTable:
         if self.mismatches:
             wanted = ", ".join(f"{m.signal} = {show(m.expected)}" for m in self.mismatches)
             text += f"  <-- expected {wanted}"
+        if self.broken:
+            text += f"  <-- breaks `{self.broken.name}`"
         if "->" in text:
             text += "\n(a->b: the output was a before that cycle's rising edge, and b after it)"
         return text

@@ -78,13 +78,22 @@ class AgentRun:
         episode = Episode(run, self.task, self.watcher, lambda _: None)
         return replace(standing_of(episode), pending=bool(pending and not pending.met_error))
 
+    def has_submitted(self) -> bool:
+        run = self.read()
+        return bool(run.attempts or self._pending(run))
+
+    def catch_up(self) -> Standing:
+        """Judge the submission that a kill left, if there is one."""
+        with self._open() as episode:
+            self._catch_up(episode)
+            return standing_of(episode)
+
     def submit(self, design: str, calls: Calls | None = None) -> Standing:
         """Raises InputError for a slip, and where the run is over."""
         design = self._checked(design)
         with self._open() as episode:
             before = len(episode.run.attempts)
-            if (pending := self._pending(episode.run)) and not pending.met_error:
-                self._settle(episode, pending)
+            self._catch_up(episode)
             if same := _same_design(episode.run, design):
                 is_new = same.attempt > before
                 return replace(standing_of(episode, same), counted=is_new)
@@ -111,8 +120,7 @@ class AgentRun:
     def break_off(self, outage: str) -> Run:
         """Close the trace as an error, since the agent or its provider fell short."""
         with self._open() as episode:
-            if (pending := self._pending(episode.run)) and not pending.met_error:
-                self._settle(episode, pending)
+            self._catch_up(episode)
             self._pending_file.unlink(missing_ok=True)
             return episode.end(outage)
 
@@ -124,6 +132,10 @@ class AgentRun:
             if episode.is_over:
                 episode.end()  # a kill can come between the last attempt and this
             yield episode
+
+    def _catch_up(self, episode: Episode) -> None:
+        if (pending := self._pending(episode.run)) and not pending.met_error:
+            self._settle(episode, pending)
 
     def _settle(self, episode: Episode, pending: _Pending, calls: Calls | None = None) -> Attempt:
         """Judge a submission, and record it unless the judge falls short."""

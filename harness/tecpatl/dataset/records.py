@@ -146,7 +146,7 @@ class RunEnd(Line, frozen=True, kw_only=True, tag="run_end"):
     cost_usd: Amount | None
     ended_by: Annotated[
         str | None,
-        Meta(description="What ended an agent's run early: agent, time_limit or call_limit."),
+        Meta(description="What ended an agent's run early, such as agent or time_limit."),
     ] = None
 
 

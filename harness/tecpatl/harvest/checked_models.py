@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from tecpatl.agent.plan import Named
+from tecpatl.dataset.records import Mode
 from tecpatl.errors import HarnessError, InputError
 from tecpatl.harvest.plan import ModelPlan, Plan
 from tecpatl.models.local.names import is_local, parse_local
 from tecpatl.models.protocol import MissingKeyError, Model, UnknownPriceError
 from tecpatl.models.providers import OLLAMA
-from tecpatl.models.registry import check_model, open_model
+from tecpatl.models.registry import check_model, is_litellm, open_model
 
 CONCURRENCY = 4
 
@@ -19,7 +21,7 @@ class CheckedModel:
     """As traces record it."""
     provider: str = ""
     model: Model | None = None
-    """None for a local model, whose opening is a download, and for a skipped one."""
+    """None for a local model, whose opening is a download, an agent, and a skipped one."""
     skipped: str | None = None
 
     @property
@@ -58,6 +60,11 @@ def check_models(plan: Plan, *, require_keys: bool = False) -> CheckedModels:
     for checked in ready:
         if plan.budget_usd is not None and checked.has_no_price:
             raise UnknownPriceError(checked.plan.name)
+        if plan.budget_usd is not None and checked.plan.mode == Mode.AGENT:
+            raise InputError(
+                f"Tecpatl cannot see what the agent {checked.name} spends, so no budget can hold "
+                "it.\nSweep it with no budget, and limit it with --timeout and its own settings."
+            )
         # Ollama answers one call at a time, and the others would only wait out their timeouts.
         usual = 1 if checked.provider.startswith(OLLAMA) else plan.concurrency or CONCURRENCY
         limit = checked.plan.concurrency or usual
@@ -78,6 +85,12 @@ def for_one_run(checked: CheckedModel, model: Model, replies_so_far: int = 0) ->
 
 
 def _check(plan: ModelPlan, require_keys: bool) -> CheckedModel:
+    if plan.mode == Mode.AGENT:
+        if plan.tools or not (plan.agent or "").strip():
+            raise InputError(f"{plan.name}: `agent` is a shell command, and goes without `tools`.")
+        return CheckedModel(plan, name := Named.of(plan.name).name, f"agent:{name}")
+    if plan.tools and not is_litellm(plan.name):
+        raise InputError(f"{plan.name} cannot be given tools. Only a model behind an API can.")
     if is_local(plan.name):
         check_model(plan.name, plan.settings)
         return CheckedModel(plan, parse_local(plan.name).name, OLLAMA)

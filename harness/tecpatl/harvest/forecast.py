@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 
-from tecpatl.agent.prompts import prompt
+from tecpatl.agent.plan import RunPlan
+from tecpatl.agent.tools import first_prompt
 from tecpatl.dataset.reader import read_runs
+from tecpatl.dataset.records import Mode
 from tecpatl.errors import InputError
 from tecpatl.harvest.checked_models import CheckedModel
 from tecpatl.harvest.slots import Slot, is_finished
@@ -25,7 +28,7 @@ class Forecast:
     """Still to do. Most escalations are not known until they happen."""
     likely_usd: float | None
     basis: str
-    """`free`, `traces`, `guess` or `unknown price`."""
+    """`free`, `traces`, `guess`, `unknown price` or, for an agent's command, `not metered`."""
     reserved_usd: float | None
     """The worst case of its largest first call, which the budget must have room for."""
 
@@ -34,10 +37,12 @@ def forecast(sweep: Sweep) -> list[Forecast]:
     costs = defaultdict(list)
     for run in read_runs([sweep.traces] if sweep.traces.exists() else [], lambda _: None):
         if is_finished(run) and run.end and run.end.cost_usd:
-            costs[run.head.model].append(run.end.cost_usd)
+            costs[run.head.model, run.head.mode].append(run.end.cost_usd)
     to_do = sweep.to_do()
     return [
-        _forecast(sweep, checked, [slot for slot in to_do if slot.model == name], costs[name])
+        _forecast(
+            sweep, checked, [s for s in to_do if s.model == name], costs[name, checked.plan.mode]
+        )
         for name, checked in sorted(sweep.models.ready.items())
     ]
 
@@ -59,12 +64,15 @@ def _forecast(
     sweep: Sweep, checked: CheckedModel, slots: list[Slot], costs: list[float]
 ) -> Forecast:
     name, model, runs = checked.name, checked.model, len(slots)
+    if checked.plan.mode == Mode.AGENT:
+        return Forecast(name, runs, None, "not metered", None)
     if model is None or not model.billed:
         return Forecast(name, runs, 0.0, "free", 0.0)
     if checked.has_no_price:
         return Forecast(name, runs, None, "unknown price", None)
     cells = {(slot.task, slot.spec_level) for slot in sweep.slots}
-    prompts = {cell: prompt(sweep.tasks[cell[0]], cell[1]) for cell in cells}
+    run = partial(RunPlan, max_attempts=sweep.plan.max_attempts, mode=checked.plan.mode)
+    prompts = {cell: first_prompt(run(sweep.tasks[cell[0]], cell[1])) for cell in cells}
     reserved = max((model.worst_case_usd(p) or 0.0 for p in prompts.values()), default=0.0)
     if len(costs) >= RUNS_TO_LEARN_FROM:
         return Forecast(name, runs, round(runs * fmean(costs), 6), "traces", round(reserved, 6))

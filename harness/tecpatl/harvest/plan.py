@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from tecpatl.agent.tools import FUNCTIONS
+from tecpatl.dataset.records import Mode
 from tecpatl.errors import InputError
 from tecpatl.models.protocol import ModelSettings, Price
 from tecpatl.tasks.files import field_error
@@ -37,6 +39,13 @@ class ModelPlan(Struct, frozen=True, forbid_unknown_fields=True):
     api_key_env: Annotated[str, Meta(pattern=r"^[A-Z_][A-Z0-9_]*$")] | None = None
     price: PricePlan | None = None
     concurrency: Positive | None = None
+    tools: bool = False
+    agent: Annotated[str, Meta(min_length=1)] | None = None
+    """A shell command that plays in a workspace. `name` is then only what traces call it."""
+
+    @property
+    def mode(self) -> Mode:
+        return Mode.AGENT if self.agent is not None else Mode.TOOLS if self.tools else Mode.CHAT
 
     @property
     def settings(self) -> ModelSettings:
@@ -48,6 +57,7 @@ class ModelPlan(Struct, frozen=True, forbid_unknown_fields=True):
             api_key_env=self.api_key_env,
             timeout_seconds=self.timeout,
             price=Price(self.price.prompt, self.price.completion) if self.price else None,
+            tools=FUNCTIONS if self.tools else (),
         )
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -13,17 +13,18 @@ from queue import SimpleQueue
 
 from filelock import FileLock, Timeout
 
-from tecpatl.agent.episode import Watcher
-from tecpatl.agent.loop import begin, resume
-from tecpatl.agent.plan import RunPlan, seed_of
-from tecpatl.agent.prompts import prompt
-from tecpatl.dataset.records import Attempt, Start
+from tecpatl.agent import loop, tool_loop
+from tecpatl.agent.episode import Watcher, new_run
+from tecpatl.agent.plan import Named, RunPlan, seed_of
+from tecpatl.agent.tools import first_prompt
+from tecpatl.dataset.records import Attempt, Mode, Start
 from tecpatl.dataset.run import Run
 from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates.result import Status, Verdict
 from tecpatl.gates.sim import simulate_reference
 from tecpatl.gates.tapeout.gate import require_passable
-from tecpatl.harvest.checked_models import for_one_run
+from tecpatl.harvest.agent_command import AgentCommand
+from tecpatl.harvest.checked_models import CheckedModel, for_one_run
 from tecpatl.harvest.meter import (
     BUDGET,
     DEADLINE,
@@ -38,7 +39,7 @@ from tecpatl.harvest.slots import Shard, Slot, is_resumable, runs_by_slot
 from tecpatl.harvest.starts import MUTANT, escalation_start, mutant_start
 from tecpatl.harvest.sweep import Sweep, sweep_charges
 from tecpatl.harvest.tally import Tally, tally
-from tecpatl.models.protocol import Model, Reply
+from tecpatl.models.protocol import Model, ProviderError, Reply
 from tecpatl.models.registry import open_model
 from tecpatl.tools.cache import cache_dir
 from tecpatl.tools.eda import tool_versions
@@ -187,7 +188,7 @@ class _Scheduler:
         checked = self._sweep.models.ready[slot.model]
         try:
             self.meter.check(slot.model)
-            if slot.model not in self._models:
+            if slot.model not in self._models and checked.plan.mode != Mode.AGENT:
                 opening = open_model(checked.plan.name, checked.plan.settings)
                 self._models[slot.model] = checked.model or self._stack.enter_context(opening)
         except HarnessError as error:
@@ -208,22 +209,47 @@ class _Scheduler:
         watcher = _Turns(self, ticket, slot.task)
         try:
             self.meter.check(slot.model)
-            start = self._start(slot, ticket)
+            plan = RunPlan(
+                *(task, slot.spec_level, sweep.plan.max_attempts, sweep.id, slot.sample),
+                origin=slot.origin,
+                start=self._start(slot, ticket),
+                mode=checked.plan.mode,
+            )
+            if plan.mode == Mode.AGENT:
+                return self._run_agent(checked, plan, earlier, watcher, ticket)
             so_far = len(earlier.attempts) if earlier else 0
             opened = for_one_run(checked, self._models[slot.model], so_far)
+            resume = tool_loop.resume if plan.mode == Mode.TOOLS else loop.resume
             with Metered(opened, self.meter, ticket) as model:
-                if earlier:
-                    return resume(earlier, task, model, watcher)
-                model.admit(prompt(task, slot.spec_level, [start] if start else []))
-                attempts = sweep.plan.max_attempts
-                plan = RunPlan(
-                    task, slot.spec_level, attempts, sweep.id, slot.sample, slot.origin, start
-                )
-                return begin(plan, model, sweep.traces, watcher)
+                if not earlier:
+                    model.admit(first_prompt(plan))
+                return resume(earlier or new_run(plan, model, sweep.traces), task, model, watcher)
         except Stopped:
             if watcher.run:
                 self.runs[watcher.run.head.run_id] = watcher.run
             return None
+
+    def _run_agent(
+        self,
+        checked: CheckedModel,
+        plan: RunPlan,
+        earlier: Run | None,
+        watcher: Watcher,
+        ticket: int,
+    ) -> Run:
+        meter, name = self.meter, checked.name
+        command = AgentCommand(
+            checked.plan.agent or "", checked.plan.timeout, self._sweep.workspaces
+        )
+        with meter.providers[checked.provider].turn(ticket):
+            meter.check(name)
+            watcher.asking(run := earlier or new_run(plan, Named.of(name), self._sweep.traces))
+            run = command.play(run, plan.task, watcher, partial(meter.check, name))
+            if run.attempts:
+                meter.failures[name] = 0
+            elif run.end and run.end.reason:
+                meter.note_failure(name, ProviderError(run.end.reason))
+        return run
 
     def _start(self, slot: Slot, ticket: int) -> Start | None:
         """Also checks the task: one that is broken should cost no call."""

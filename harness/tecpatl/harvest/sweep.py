@@ -35,6 +35,8 @@ class Sweep:
     """What those runs spent beside their attempts."""
     dealt_to: Mapping[Slot, int] = field(default_factory=dict)
     """Every slot of the plan, and the index of its shard."""
+    workspaces: Path | None = None
+    """Where to keep those of agents' commands."""
 
     def own(self, runs: Iterable[Run]) -> list[Run]:
         """The runs in this shard's slots, and their escalations."""
@@ -124,6 +126,12 @@ def prepare(
     charges = tuple(sweep_charges(traces, sweep_id, on_damage))
     runs = read_runs([traces] if traces.exists() else [], on_damage)
     earlier = tuple(run for run in runs if run.head.sweep_id == sweep_id)
+    for head in (run.head for run in earlier):
+        if head.model in ready and head.mode != ready[head.model].plan.mode:
+            raise InputError(
+                f"The sweep {sweep_id} ran {head.model} in {head.mode} mode. Resume it so, or "
+                "choose a new --id."
+            )
     return Sweep(sweep_id, plan, shard, traces, models, tasks, slots, earlier, charges, dealt_to)
 
 

@@ -5,7 +5,6 @@ import json
 import re
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
@@ -21,12 +20,14 @@ from tecpatl.models.protocol import (
     Price,
     ProviderError,
     Reply,
+    ToolMessage,
     is_count,
 )
 from tecpatl.models.providers import OLLAMA, Route, load_litellm
 from tecpatl.models.receipt import Receipt, read_receipt
 from tecpatl.models.redaction import quote
 from tecpatl.models.retry import Backoff, Retrying
+from tecpatl.models.tool_use import as_sent, most_tokens_of, read_turn
 
 _CONTEXT_STEP = 8192
 # How a request shows that it carries a setting, in any provider's words.
@@ -85,7 +86,7 @@ class ApiModel(Retrying):
     def worst_case_usd(self, messages: Sequence[Message]) -> float | None:
         if not self.billed:
             return 0.0
-        tokens = _most_tokens(messages)
+        tokens = _most_tokens(messages) + most_tokens_of(self._settings.tools)
         price = self._own_price or self._route.dearest_price(tokens)
         return price.cost_usd(tokens, self._options["max_tokens"]) if price else None
 
@@ -115,7 +116,7 @@ class ApiModel(Retrying):
                 sent.update(_parameters(details["additional_args"]["complete_input_dict"]))
 
         options: dict[str, Any] = self._options | {
-            "messages": [asdict(message) for message in messages],
+            "messages": [*map(as_sent, messages)],
             # Gemini takes a signed 32-bit seed, and to Ollama a negative one means none.
             "seed": None if seed is None else seed % 2**31,
             "logger_fn": note_request,
@@ -127,6 +128,8 @@ class ApiModel(Retrying):
         if response is None:
             response = load_litellm().completion(**options)
         self._say_what_was_dropped(sent)
+        if self._settings.tools and sent and not any("tool" in key for key in sent):
+            raise ProviderError(f"litellm sends no tools to {self.name}. Use chat.", fatal=True)
         body = exchange.text
         receipt = read_receipt(body)
         self._require_whole_reply(response, options, receipt)
@@ -138,6 +141,7 @@ class ApiModel(Retrying):
             _, reasoning, text = parts.groups()
         is_free = self._route.price == Price(0, 0)
         is_cut = choice.finish_reason == "length" or self._is_unfinished_by_ollama(body)
+        turn, calls = read_turn(choice.message, echo) if self._settings.tools else (None, ())
         return Reply(
             _with_its_end(text) if "stop" in options and not is_cut else text,
             reasoning=reasoning or None,
@@ -148,6 +152,8 @@ class ApiModel(Retrying):
             billed=self.billed,
             parameters=sent,
             seconds=time.monotonic() - started,
+            calls=calls,
+            turn=turn,
         )
 
     def _streamed(self, options: Mapping[str, Any], exchange: Exchange, echo: Echo) -> Any:
@@ -241,7 +247,7 @@ class ApiModel(Retrying):
 
 
 def _text_of(message: Any) -> str:
-    """A server may take a tool call out of the text, though we offer no tools. It is put back."""
+    """A server may take a tool call out of the text, even if we offer no tools. It is put back."""
     functions = (call.function for call in message.tool_calls or ())
     calls = (json.dumps({"name": f.name, "arguments": f.arguments}) for f in functions)
     parts = [message.content, *(f"<tool_call>{call}</tool_call>" for call in calls)]
@@ -256,7 +262,9 @@ def _with_its_end(text: str) -> str:
 
 def _most_tokens(messages: Sequence[Message]) -> int:
     """No token is shorter than a byte, and a chat template adds a few to each message."""
-    return sum(len(message.content.encode(errors="replace")) + 32 for message in messages)
+    fields = (json.dumps(m.fields) for m in messages if isinstance(m, ToolMessage))
+    contents = (message.content for message in messages)
+    return sum(len(text.encode(errors="replace")) + 32 for text in (*contents, *fields))
 
 
 def _prompt_room(messages: Sequence[Message]) -> int:

@@ -18,6 +18,7 @@ def request_options(route: Route, settings: ModelSettings) -> dict[str, Any]:
         "max_tokens": settings.max_tokens or _default_max_tokens(route, settings),
         "reasoning_effort": settings.reasoning_effort,
         "timeout": settings.timeout_seconds or (3600 if is_ollama or not route.billed else 600),
+        "tools": [{"type": "function", "function": tool} for tool in settings.tools] or None,
         "drop_params": True,
         # The client's own retries ignore what we know: see retry.py.
         "max_retries": 0,

@@ -11,8 +11,24 @@ from tecpatl.models.redaction import redact
 
 @dataclass(frozen=True)
 class Message:
-    role: Literal["system", "user", "assistant"]
+    role: Literal["system", "user", "assistant", "tool"]
     content: str
+
+
+@dataclass(frozen=True)
+class ToolMessage(Message):
+    """A message that calls tools, or answers such a call."""
+
+    fields: Mapping[str, object]
+    """Sent beside the content. Providers want their calls and signed reasoning back unchanged."""
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: Mapping[str, object] | None
+    """None where they are no JSON object."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +55,8 @@ class ModelSettings:
     timeout_seconds: float | None = None
     price: Price | None = None
     """In place of litellm's price list."""
+    tools: tuple[Mapping[str, object], ...] = ()
+    """Functions that an API model may call, as OpenAI describes them."""
     on_text: Callable[[str], None] | None = field(default=None, compare=False)
     """Given each piece of a reply as it comes, where the back end streams."""
     on_break: Callable[[], None] | None = field(default=None, compare=False)
@@ -59,6 +77,9 @@ class Reply:
     parameters: Mapping[str, object] = field(default_factory=dict)
     """What was really sent beside the messages, in the provider's own words. Plain JSON."""
     seconds: float = 0.0
+    calls: tuple[ToolCall, ...] = ()
+    turn: Message | None = None
+    """Where tools were offered: this reply, as the next request is to repeat it."""
 
     def __post_init__(self) -> None:
         """A figure that cannot be true is unknown. A negative cost would refill a budget."""

@@ -32,6 +32,19 @@ def _list_option(*flags: str, env: str, help: str) -> Callable[[Command], Comman
 @_list_option("--spec-level", "spec_levels", env="SPEC_LEVELS", help="Default: full.")
 @_option("--samples", env="SAMPLES", type=_POSITIVE, help="Runs of each combination. Default: 1.")
 @click.option("--max-attempts", type=_POSITIVE, help="Default: 5.")
+@click.option(
+    "--agent",
+    metavar="COMMAND",
+    help="A shell command that plays each run in a workspace, with the instructions on stdin. "
+    "--model names it, and --timeout limits each run (1800 s).",
+)
+@click.option(
+    "--workspaces",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Keep the agent's workspaces and logs here.",
+)
+@click.option("--tools", is_flag=True, help="Have API models submit through tool calls.")
 @_option("--escalate", env="ESCALATE", metavar="MODEL", help="Hand each stuck design to this one.")
 @_option(
     "--from-mutants/--from-scratch",
@@ -64,6 +77,9 @@ def command(
     plan: Path | None,
     models: tuple[str, ...],
     sweep_id: str | None,
+    agent: str | None,
+    workspaces: Path | None,
+    tools: bool,
     shard: str,
     deadline: float,
     price: Prices,
@@ -84,7 +100,7 @@ def command(
     deadline += time.monotonic()
 
     from contextlib import nullcontext
-    from dataclasses import asdict
+    from dataclasses import asdict, replace
 
     from tecpatl.cli.sweep_display import forecast_table, result_table, showing_progress
     from tecpatl.harvest.forecast import forecast, require_room
@@ -94,9 +110,14 @@ def command(
     from tecpatl.harvest.sweep import prepare
     from tecpatl.tasks.suite import load_task, load_tasks
 
+    if agent is not None and len(models) != 1:
+        raise click.UsageError("--agent needs one --model: the name that traces are to give it.")
     if not (models or plan):
         models = (os.environ.get("TECPATL_MODEL") or "local",)
-    settings = {key: fields.pop(key) for key in _SETTINGS}
+    settings = {key: fields.pop(key) for key in _SETTINGS} | {
+        "agent": agent,
+        "tools": tools or None,
+    }
     wanted = amend(read_plan(plan) if plan else None, models, settings, **fields)
     wanted = wanted.priced(price.of([*dict.fromkeys(entry.name for entry in wanted.entries)]))
     chosen = [load_task(name, tasks_folder) for name in wanted.tasks] or load_tasks(tasks_folder)
@@ -106,6 +127,7 @@ def command(
     sweep_id, part = check_sweep_id(sweep_id or new_sweep_id()), Shard.parse(shard)
     with nullcontext() if dry_run else exclusive(traces, sweep_id, part):
         sweep = prepare(wanted, sweep_id, part, traces, DamageLog(), require_keys=require_keys)
+        sweep = replace(sweep, workspaces=workspaces)
         figures: dict[str, object] = {"sweep_id": sweep_id, "shard": str(part)}
         figures |= {"skipped": sweep.models.skipped, "allowance_usd": sweep.allowance_usd()}
         if dry_run:

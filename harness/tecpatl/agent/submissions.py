@@ -143,7 +143,8 @@ class AgentRun:
             raise InputError(f"{self.task.name} has changed since this run began. Start a new one.")
         calls = calls or Calls()
         self._keep(msgspec.structs.replace(pending, met_error=False))
-        reply = replace(calls.total, text=_fenced(pending.design), truncated=False)
+        # As a chat model would have replied, so that exports read the same in every mode.
+        reply = replace(calls.total, text=Design.of(pending.design).markdown, truncated=False)
         try:
             attempt = episode.judge(
                 reply, pending.design, asked_at=pending.time, worst_case_usd=calls.worst_case_usd
@@ -213,9 +214,3 @@ def _same_design(run: Run, design: str) -> Attempt | None:
         ),
         None,
     )
-
-
-def _fenced(design: str) -> str:
-    """As a chat model would have replied, so that exports read the same in every mode."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", design))])
-    return f"{fence}verilog\n{design.strip()}\n{fence}"

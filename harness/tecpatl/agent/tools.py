@@ -37,7 +37,7 @@ FUNCTIONS = tuple(
 
 def briefing(task: Task, spec_level: str, attempts: int, history: History = ()) -> list[Message]:
     """How to use the tools, then the request that a chat model gets."""
-    system = render("tecpatl.agent", "tools.md.j2", attempts=attempts)
+    system = render("tecpatl.agent", "tools.md.j2", attempts=attempts, files=True)
     return [Message("system", system.strip()), *prompt(task, spec_level, history)[1:]]
 
 

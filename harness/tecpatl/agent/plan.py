@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -36,7 +37,7 @@ class Named:
     def __post_init__(self) -> None:
         if not (self.name.strip() and self.name.isprintable() and len(self.name) <= _LONGEST_NAME):
             raise InputError(f"A model's name is one line of 1 to {_LONGEST_NAME} characters.")
-        if self.name.startswith(("/", "~", "./", "../")):
+        if re.search(r"(?:^|[:/=\s])\.{0,2}/|^~", self.name):
             raise InputError(
                 f"{self.name} is a path, and a trace holds none. Give the model a name, such as "
                 f"{Path(self.name).name or 'my-model'}."

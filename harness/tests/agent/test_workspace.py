@@ -92,8 +92,9 @@ def test_a_run_is_played_with_only_the_workspace_and_a_bare_shell(tmp_path):
 
     (folder / "design.v").write_text(RIGHT)
     (folder / "tb.v").write_text('module tb; initial $display("it ran"); endmodule')
-    examples = re.search(r"```sh\n(.*?)```", (folder / "README.md").read_text(), re.S)[1]
-    tried = shell(examples).stdout
+    examples = re.findall(r"```sh\n(.*?)```", (folder / "README.md").read_text(), re.S)
+    tried = shell("".join(examples)).stdout
+    assert "module counter_4bit" in (folder / "plain.v").read_text()
     assert b"it ran" in tried and b"Found and reported 0 problems" in tried
 
 
@@ -241,6 +242,7 @@ def test_a_task_that_has_changed_is_not_judged_under_its_old_hash():
         (["start", "counter_4bit", "-m", "someone", "--into", "."], "is not empty"),
         (["start", "counter_4bit", "-m", "/home/me/weights"], "is a path"),
         (["start", "counter_4bit", "-m", "someone", "--spec-level", "no"], "no spec level"),
+        (["start", "counter_4bit", "-m", "vllm:/home/me/weights"], "is a path"),
         (["status"], "is in no workspace"),
     ],
 )

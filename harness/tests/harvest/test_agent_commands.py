@@ -21,6 +21,7 @@ def workspace():
     return folder
 
 
+@pytest.mark.thorough
 def test_a_command_plays_in_its_workspace_and_is_not_run_again(project, tmp_path):
     command = f"cat; {writes(project.BROKEN)}; bin/submit; {writes(project.RIGHT)}; bin/submit"
     for new_runs in (1, 0):

@@ -96,6 +96,7 @@ def test_a_run_over_http_outlasts_its_connection_and_its_server(inverter):
     assert (run.end.verdict, run.end.attempts) == ("PASS", 2)
 
 
+@pytest.mark.thorough
 def test_the_command_speaks_mcp_on_stdio(inverter):
     arguments = ["-m", "tecpatl", "serve", "--stdio", "--task", "inverter", "--model", "ours"]
     program = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))

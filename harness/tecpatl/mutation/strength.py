@@ -29,6 +29,8 @@ from tecpatl.tools.process import scratch_folder
 
 EFFORT = 12
 """Of the formal gate, on a mutant that has no excuse."""
+CHECKED_EFFORT = 2
+"""Under a checker, where a proof that stays open seldom closes with more."""
 _MAY_BE_ALLOWED = (
     "It differs from the reference. If the spec allows that, as formal.skip says it may, give the "
     "reason under `undecided_mutants` in the manifest."
@@ -105,9 +107,11 @@ def measure(
     # A mutant's name stands for another edit under another seed.
     excuses = undecided_mutants(task) if seed == task.seed else {}
 
+    effort = EFFORT if task.checker is None else CHECKED_EFFORT
+
     def try_one(mutant: Mutant) -> Trial:
         excuse = excuses.get(mutant.name)
-        trial = _try_at_each_setting(mutant, playbacks, 1 if excuse else EFFORT)
+        trial = _try_at_each_setting(mutant, playbacks, 1 if excuse else effort)
         if trial.fate == Fate.SURVIVED and task.formal.skip:
             if task.kind.maintained_here and not excuse:
                 return replace(trial, reason=_MAY_BE_ALLOWED)

@@ -15,7 +15,7 @@ from tecpatl.gates.formal.checker import build_oracle
 from tecpatl.gates.formal.replay import simulated_text
 from tecpatl.gates.job import Job
 from tecpatl.gates.result import Status
-from tecpatl.mutation.mutants import diff, generate
+from tecpatl.mutation.mutants import Mutant, diff, generate
 from tecpatl.mutation.strength import mutant_limits, simulate_mutant
 from tecpatl.tasks.manifest import KnownDesign
 from tecpatl.tasks.task import FULL, Task
@@ -24,13 +24,17 @@ from tecpatl.validation.fault import TaskFault, require
 
 
 def every_rule_can_break(task: Task, designs: Sequence[KnownDesign]) -> str:
-    job, contract = Job(task, task.reference, FULL, Limits()), task.formal.contracts[FULL]
-    build_oracle(task, contract, job.limits)
-    refuse_a_lax_checker(job)
+    """With parameters, at the first setting."""
+    contract = task.formal.contracts[FULL]
+    jobs = [Job(each, task.reference, FULL, Limits()) for each in task.at_each_setting()]
+    for job in jobs:
+        build_oracle(job.task, contract, job.limits)
+        refuse_a_lax_checker(job)
+    job = jobs[0]
     rules = run_reference(job, contract, recorded_inputs(job)).rules
     unbroken = set(rules)
     for source in _wrong_designs(task, designs):
-        if run := _under_the_tests(task, source, to_the_end=True):
+        if run := _under_the_tests(job.task, source, to_the_end=True):
             unbroken -= run.broken
         if not unbroken:
             return f"{len(rules)} rules, each broken by some design"
@@ -43,17 +47,23 @@ def every_rule_can_break(task: Task, designs: Sequence[KnownDesign]) -> str:
 
 def agrees_with_the_tests(task: Task) -> str:
     """That the tests fail what the checker fails is for `no-survivors` to show."""
-    limits, caught, missed = mutant_limits(task), 0, []
-    for mutant in generate(task):
+    mutants = generate(task)
+    caught = [_caught(each, mutants) for each in task.at_each_setting()]
+    return f"it fails {len(set().union(*caught))} mutants"
+
+
+def _caught(task: Task, mutants: Sequence[Mutant]) -> set[str]:
+    limits, caught, missed = mutant_limits(task), set(), []
+    for mutant in mutants:
         if (run := _under_the_tests(task, mutant.source)) and run.table.broken:
-            caught += 1
+            caught.add(mutant.name)
             continue
         simulation = simulate_mutant(task, mutant.source, limits, stop_at_failure=False)
         if simulation is None or simulation.exceeded:
             continue
         failed = [t for t in simulation.failures if t.name not in task.formal.beyond_checker]
         if failed and formal.check(Job(task, mutant.source, FULL, Limits())).status == Status.FAIL:
-            caught += 1
+            caught.add(mutant.name)
         elif failed:
             missed.append(f"{diff(task, mutant)}\n{failed[0].name}: {failed[0].message}")
     heading = (
@@ -61,7 +71,7 @@ def agrees_with_the_tests(task: Task) -> str:
         "the test under formal.beyond_checker."
     )
     require(not missed, "\n\n".join([heading, *missed]))
-    return f"it fails {caught} mutants"
+    return caught
 
 
 def _wrong_designs(task: Task, designs: Sequence[KnownDesign]) -> Iterator[str]:

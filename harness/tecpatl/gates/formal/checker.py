@@ -14,6 +14,7 @@ from tecpatl.templating import render
 from tecpatl.tools.limits import Limits
 
 _FREE = "free_"
+_ROOMY = Limits(signal_bits=1 << 24)
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ class Checker:
 def read_checker(task: Task) -> Checker:
     assert task.checker is not None
     top = f"{task.module}_checker"
-    parsed = parse(f"{task.checker}\n{_library()}", top, Limits(signal_bits=1 << 24))
+    parsed = parse(f"{task.checker}\n{_library()}", top, _ROOMY)
+    if task.setting and (at_setting := parsed.header.overridden(task.setting)):
+        parsed = parse(at_setting, top, _ROOMY)
     if parsed.ports is None:
         first = next((f for f in parsed.findings if f.kind == "syntax"), None)
         problem = f"line {first.line}: {first.message}" if first else f"it has no module {top}"

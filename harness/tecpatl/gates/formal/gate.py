@@ -79,8 +79,9 @@ def _compare(job: Job, design: Elaborated, level: str) -> GateResult:
     netlist = synthesise(design.rtlil, job.task.module, job.limits, job.task.initial_values)
     if isinstance(netlist, Netlist) and (result := _decide(job, design, level, netlist)):
         return replace(result, reason=_RESTS_ON_X) if result.status == Status.PASS else result
+    fault = "differs from the reference" if job.task.checker is None else "breaks a rule"
     return _no_verdict(
-        "The prover finds inputs for which it differs from the reference, but the simulator shows "
+        f"The prover finds inputs for which it {fault}, but the simulator shows "
         "no difference for them. Look for a value that can be x, or for a race between blocks."
     )
 

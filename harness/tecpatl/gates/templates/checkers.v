@@ -42,8 +42,8 @@ module tecpatl_source #(
   reg owed = 1'b0;
   reg [BITS-1:0] held = 0;
 
-  assign valid = owed || free_valid;
-  assign data = owed ? held : free_data;
+  assign valid = owed && !rst || free_valid;
+  assign data = owed && !rst ? held : free_data;
 
   always @(posedge clk) begin
     owed <= !rst && valid && !ready;

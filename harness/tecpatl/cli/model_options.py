@@ -84,13 +84,20 @@ api_base_option = click.option(
     "--api-base", metavar="URL", help="The server to call, for a litellm name."
 )
 
+_SAMPLING: dict[str, tuple[click.FloatRange | click.IntRange, str]] = {
+    "--temperature": (click.FloatRange(0, 2), "Sampling temperature."),
+    "--top-p": (click.FloatRange(0, 1, min_open=True), "Sample from this much probability."),
+    "--top-k": (click.IntRange(min=1), "Sample from this many tokens."),
+    "--min-p": (click.FloatRange(0, 1), "Leave out tokens below this share of the likeliest."),
+    "--presence-penalty": (click.FloatRange(-2, 2), "For a token that has appeared."),
+    "--frequency-penalty": (click.FloatRange(-2, 2), "For each time that a token has appeared."),
+    "--repetition-penalty": (click.FloatRange(0, 2, min_open=True), "A factor: 1 is none."),
+}
 _SETTINGS = [
     api_base_option,
-    click.option(
-        "--temperature",
-        type=click.FloatRange(0, 2),
-        callback=_not_nan,
-        help="Sampling temperature.",
+    *(
+        click.option(flag, type=values, callback=_not_nan, help=help)
+        for flag, (values, help) in _SAMPLING.items()
     ),
     click.option("--max-tokens", type=click.IntRange(min=1), help="The longest reply."),
     click.option(
@@ -147,16 +154,16 @@ def model_settings(
     model: str = "",
     *,
     api_base: str | None,
-    temperature: float | None,
     max_tokens: int | None,
     reasoning_effort: str | None,
     timeout: float | None,
     price: Prices | None = None,
+    **sampling: Any,
 ) -> "ModelSettings":
     from tecpatl.models.protocol import ModelSettings
 
     return ModelSettings(
-        temperature=temperature,
+        **sampling,
         max_tokens=max_tokens,
         reasoning_effort=reasoning_effort,
         api_base=api_base,

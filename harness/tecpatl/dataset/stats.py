@@ -5,7 +5,7 @@ import math
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import attrgetter
 from statistics import fmean
 from typing import Self, TypeVar
@@ -37,6 +37,8 @@ class Score:
     cost_per_verified_usd: float | None
     cut_short: int = 0
     """Of `runs`. What they would have come to is estimated in `pass_after_repair`."""
+    pass_at: Mapping[int, Estimate | None] = field(default_factory=dict)
+    """For 1, and for each k that was asked for, in order."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,14 @@ class Results:
     What is left out, and what was spent, is of all the modes.
     """
 
-    def __init__(self, summaries: Iterable[RunSummary], charges: Iterable[Charge] = ()) -> None:
+    def __init__(
+        self,
+        summaries: Iterable[RunSummary],
+        charges: Iterable[Charge] = (),
+        ks: Iterable[int] = (),
+    ) -> None:
+        """Each score has pass@k for every one of `ks`, beside the `k` that it is asked for."""
+        self._ks = tuple(ks)
         self._charges = list(charges)
         self._all = list(summaries)
         sound = [run for run in self._all if not run.left_out]
@@ -131,14 +140,14 @@ class Results:
 
     def scores(self, by: str, k: int | None = None) -> tuple[int, list[Score]]:
         """Each task, model or spec level, on all that it has run; and the `k` that was used."""
-        return _scores(grouped(self.scored, attrgetter(by)), k)
+        return _scores(grouped(self.scored, attrgetter(by)), k, self._ks)
 
     def compare(self, by: str, k: int | None = None) -> Comparison:
         problem = attrgetter(*(dimension for dimension in _DIMENSIONS if dimension != by))
         groups = grouped(self.scored, attrgetter(by))
         names, shared = _comparable({name: set(map(problem, r)) for name, r in groups.items()})
         runs = {name: [r for r in groups[name] if problem(r) in shared] for name in sorted(names)}
-        k, scores = _scores(runs, k)
+        k, scores = _scores(runs, k, self._ks)
         scores.sort(key=_merit, reverse=True)
         return Comparison(
             k,
@@ -222,7 +231,8 @@ def verified_within(
     return Estimate(round(likely, 6), at_worst.low, at_best.high)
 
 
-def score(name: str, runs: Sequence[RunSummary], k: int = 1) -> Score:
+def score(name: str, runs: Sequence[RunSummary], k: int = 1, ks: Iterable[int] = ()) -> Score:
+    rates = {each: verified_within(runs, 1, each) for each in sorted({1, k, *ks})}
     verified = sum(run.verified for run in runs)
     costs = [run.cost_usd for run in runs]
     cost = None if None in costs else math.fsum(filter(None, costs))
@@ -233,21 +243,24 @@ def score(name: str, runs: Sequence[RunSummary], k: int = 1) -> Score:
         attempts=sum(len(run.verdicts) for run in runs),
         verified=verified,
         truncated=sum(run.truncated for run in runs),
-        pass_at_1=verified_within(runs, 1),
-        pass_at_k=verified_within(runs, 1, k),
+        pass_at_1=rates[1],
+        pass_at_k=rates[k],
         pass_after_repair=verified_within(runs, None),
         cost_usd=cost and round(cost, 8),
         cost_per_verified_usd=round(cost / verified, 8) if cost is not None and verified else None,
         cut_short=sum(run.cut_short is not None for run in runs),
+        pass_at=rates,
     )
 
 
-def _scores(groups: Mapping[str, Sequence[RunSummary]], k: int | None) -> tuple[int, list[Score]]:
+def _scores(
+    groups: Mapping[str, Sequence[RunSummary]], k: int | None, ks: Sequence[int]
+) -> tuple[int, list[Score]]:
     if k is None:
         cell = attrgetter(*_DIMENSIONS)
         fewest = [min(Counter(map(cell, runs)).values()) for runs in groups.values()]
         k = min(LARGEST_DEFAULT_K, max(fewest, default=1))
-    return k, [score(name, runs, k) for name, runs in groups.items()]
+    return k, [score(name, runs, k, ks) for name, runs in groups.items()]
 
 
 def _passes(name: str, assurances: Sequence[Assurance]) -> Passes:

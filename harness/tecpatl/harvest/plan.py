@@ -11,13 +11,14 @@ from msgspec import Meta, Struct
 from tecpatl.agent.tools import FUNCTIONS
 from tecpatl.dataset.records import Mode
 from tecpatl.errors import InputError
-from tecpatl.models.protocol import ModelSettings, Price
+from tecpatl.models.protocol import SAMPLING, ModelSettings, Price
 from tecpatl.tasks.files import field_error
 from tecpatl.tasks.task import FULL
 from tecpatl.tasks.yaml_file import read_yaml
 
 Positive = Annotated[int, Meta(ge=1)]
 Dollars = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
+Penalty = Annotated[float, Meta(ge=-2, le=2)]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 
@@ -39,6 +40,12 @@ class ModelPlan(Struct, frozen=True, forbid_unknown_fields=True):
     api_key_env: Annotated[str, Meta(pattern=r"^[A-Z_][A-Z0-9_]*$")] | None = None
     price: PricePlan | None = None
     concurrency: Positive | None = None
+    top_p: Annotated[float, Meta(gt=0, le=1)] | None = None
+    top_k: Positive | None = None
+    min_p: Annotated[float, Meta(ge=0, le=1)] | None = None
+    presence_penalty: Penalty | None = None
+    frequency_penalty: Penalty | None = None
+    repetition_penalty: Annotated[float, Meta(gt=0, le=2)] | None = None
     tools: bool = False
     agent: Annotated[str, Meta(min_length=1)] | None = None
     """A shell command that plays in a workspace. `name` is then only what traces call it."""
@@ -50,7 +57,7 @@ class ModelPlan(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def settings(self) -> ModelSettings:
         return ModelSettings(
-            temperature=self.temperature,
+            **{name: getattr(self, name) for name in SAMPLING},
             max_tokens=self.max_tokens,
             reasoning_effort=self.reasoning_effort,
             api_base=self.api_base,

@@ -206,7 +206,8 @@ class _Bench:
         messages = prompt(failure.task, failure.spec_level, [start])
         checked, seed = self.checked, seed_of(self.seed, *failure.key)
         settings = checked.plan.settings
-        sampling = settings.temperature, settings.max_tokens, settings.reasoning_effort
+        others = [item for item in settings.sampling.items() if item[0] != "temperature"]
+        sampling = settings.temperature, settings.max_tokens, settings.reasoning_effort, *others
         who = f"{checked.name} at {settings.api_base}" if settings.api_base else checked.name
         call = _digest(who, sampling, seed, messages)
         # Two styles that make the same prompt share its reply.

@@ -14,6 +14,7 @@ from tecpatl.models.failures import failure, too_late
 from tecpatl.models.options import request_options
 from tecpatl.models.progress import announce
 from tecpatl.models.protocol import (
+    SAMPLING,
     Message,
     ModelSettings,
     Outage,
@@ -31,7 +32,11 @@ from tecpatl.models.tool_use import as_sent, most_tokens_of, read_turn
 
 _CONTEXT_STEP = 8192
 # How a request shows that it carries a setting, in any provider's words.
-_SIGNS = {"temperature": "temperature", "reasoning_effort": "think|reason|effort"}
+_SIGNS = {name: name.replace("_", "_?") for name in SAMPLING}
+_SIGNS |= {
+    "repetition_penalty": "repe(tition|at)_penalty",
+    "reasoning_effort": "think|reason|effort",
+}
 # The parts of a request that are not parameters, in each provider's words.
 _NOT_PARAMETERS = {"model", "messages", "system", "contents", "system_instruction"}
 _NOT_PARAMETERS |= {"input", "instructions", "prompt", "stream", "stream_options"}
@@ -194,7 +199,7 @@ class ApiModel(Retrying):
     def _say_what_was_dropped(self, sent: Mapping[str, object]) -> None:
         unconfirmed, self._unconfirmed = self._unconfirmed, {}
         for name, sign in unconfirmed.items():
-            if sent and not re.search(sign, json.dumps(sent)):
+            if sent and not re.search(sign, json.dumps(sent), re.I):
                 announce(f"{self.name} does not take this {name}, so it was not sent.")
 
     def _require_whole_reply(

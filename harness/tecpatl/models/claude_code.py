@@ -56,8 +56,8 @@ class ClaudeCodeModel(Retrying):
             program = replace(
                 program, env={"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(settings.max_tokens)}
             )
-        if settings.temperature is not None:
-            announce(f"{name} takes no temperature, so it is not sent.")
+        for setting in settings.sampling:
+            announce(f"{name} takes no {setting}, so it is not sent.")
         self.name = name
         self.backoff = Backoff()
         self._program = program

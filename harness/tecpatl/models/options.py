@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from tecpatl.models.protocol import ModelSettings
+from tecpatl.models.protocol import SAMPLING, ModelSettings
 from tecpatl.models.providers import OLLAMA, Route, load_litellm
 
 _LEAST_THINKING_TOKENS = 1024
+_NO_SAMPLING: dict[str, Any] = dict.fromkeys(SAMPLING)
 
 
 def request_options(route: Route, settings: ModelSettings) -> dict[str, Any]:
@@ -14,7 +15,7 @@ def request_options(route: Route, settings: ModelSettings) -> dict[str, Any]:
         "model": f"{route.provider}/{route.model}",
         "api_base": route.api_base,
         "api_key": route.key,
-        "temperature": settings.temperature,
+        **_sampling(route, settings),
         "max_tokens": settings.max_tokens or _default_max_tokens(route, settings),
         "reasoning_effort": settings.reasoning_effort,
         "timeout": settings.timeout_seconds or (3600 if is_ollama or not route.billed else 600),
@@ -31,12 +32,26 @@ def request_options(route: Route, settings: ModelSettings) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
+def _sampling(route: Route, settings: ModelSettings) -> dict[str, float]:
+    """litellm drops what a provider lacks only of OpenAI's settings. It passes the others on."""
+    if route.provider == OLLAMA:
+        # litellm would send `frequency_penalty` as `repeat_penalty`, which is on another scale.
+        kept = {n: value for n, value in settings.sampling.items() if n != "frequency_penalty"}
+        return {name.replace("repetition", "repeat"): value for name, value in kept.items()}
+    unknown: tuple[str, ...] = ()
+    if _is_claude(route) or route.provider in ("gemini", "vertex_ai"):
+        unknown = ("min_p", "repetition_penalty")
+    elif route.provider == "azure" or (route.provider == "openai" and not route.api_base):
+        unknown = ("top_k", "min_p", "repetition_penalty")
+    return {name: value for name, value in settings.sampling.items() if name not in unknown}
+
+
 def _is_claude(route: Route) -> bool:
     return route.provider == "anthropic" or "claude" in route.model
 
 
 def _claudes_thinking(route: Route, effort: str | None, max_tokens: int | None) -> dict[str, Any]:
-    """Anthropic refuses a temperature with thinking, and a budget not below `max_tokens`."""
+    """Anthropic refuses sampling settings with thinking, and a budget not below `max_tokens`."""
     mapped = load_litellm().get_optional_params(
         route.model, custom_llm_provider=route.provider, reasoning_effort=effort, drop_params=True
     )
@@ -44,12 +59,12 @@ def _claudes_thinking(route: Route, effort: str | None, max_tokens: int | None) 
         return {}  # litellm does not know that this model thinks, and will not ask it to
     budget = (mapped.get("thinking") or {}).get("budget_tokens")
     if not (budget and max_tokens and budget >= max_tokens):
-        return {"temperature": None}
+        return _NO_SAMPLING
     if max_tokens <= _LEAST_THINKING_TOKENS:
         return {"reasoning_effort": None}
     # Half, so that the answer has room too.
     thinking = {"type": "enabled", "budget_tokens": max(max_tokens // 2, _LEAST_THINKING_TOKENS)}
-    return {"temperature": None, "reasoning_effort": None, "thinking": thinking}
+    return _NO_SAMPLING | {"reasoning_effort": None, "thinking": thinking}
 
 
 def _default_max_tokens(route: Route, settings: ModelSettings) -> int | None:

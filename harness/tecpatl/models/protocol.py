@@ -8,6 +8,16 @@ from typing import Literal, Protocol
 from tecpatl.errors import HarnessError, InputError
 from tecpatl.models.redaction import redact
 
+SAMPLING = (
+    "temperature",
+    "top_p",
+    "top_k",
+    "min_p",
+    "presence_penalty",
+    "frequency_penalty",
+    "repetition_penalty",
+)
+
 
 @dataclass(frozen=True)
 class Message:
@@ -61,6 +71,17 @@ class ModelSettings:
     """Given each piece of a reply as it comes, where the back end streams."""
     on_break: Callable[[], None] | None = field(default=None, compare=False)
     """Called when a try fails: its pieces are void, and a retry begins anew."""
+    top_p: float | None = None
+    top_k: int | None = None
+    min_p: float | None = None
+    presence_penalty: float | None = None
+    frequency_penalty: float | None = None
+    repetition_penalty: float | None = None
+
+    @property
+    def sampling(self) -> dict[str, float]:
+        """Those of `SAMPLING` that are set."""
+        return {name: value for name in SAMPLING if (value := getattr(self, name)) is not None}
 
 
 @dataclass(frozen=True)

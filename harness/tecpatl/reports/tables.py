@@ -73,48 +73,48 @@ def of_mode(table: Table, results: Results, *, explained: bool = False) -> Table
 def leaderboard(comparison: Comparison) -> Table:
     unopposed = len(comparison.scores) == 1 and comparison.unranked
     rows = [
-        [None if unopposed else comparison.ranks[s.name], Name(s.name), *_figures(s, comparison.k)]
+        [None if unopposed else comparison.ranks[s.name], Name(s.name), *_figures(s)]
         for s in comparison.scores
     ]
     tasks = count(len(comparison.tasks), "task")
     scope = f"Ranked by pass@1 on the {tasks} that all of these models have run."
     alone = f"On {tasks}. Each rate has its 95% interval."
     notes = [f"{scope} {_INTERVALS}" if len(rows) > 1 else alone] if rows else []
-    columns = ["Rank", "Model", *_columns(comparison.k)]
+    columns = ["Rank", "Model", *_columns(comparison.scores)]
     return Table("Leaderboard", columns, rows, [*notes, *_caveats(comparison)])
 
 
 def spec_levels(comparison: Comparison) -> Table:
     scores = sorted(comparison.scores, key=attrgetter("name"))
-    rows = [[Name(s.name), *_figures(s, comparison.k)] for s in scores]
+    rows = [[Name(s.name), *_figures(s)] for s in scores]
     tasks = count(len(comparison.tasks), "task")
     notes = [f"On the same models and {tasks} at each level."] if len(rows) > 1 else []
-    columns = ["Spec level", *_columns(comparison.k)]
+    columns = ["Spec level", *_columns(comparison.scores)]
     return Table("Spec levels", columns, rows, [*notes, *_caveats(comparison)])
 
 
 def all_runs(results: Results, by: str, k: int | None = None) -> Table:
-    k, scores = results.scores(by, k)
+    _, scores = results.scores(by, k)
     return Table(
         f"{HEADINGS[by]}s, on all their runs",
-        [HEADINGS[by], "Tasks", *_columns(k)],
-        [[Name(s.name), s.tasks, *_figures(s, k)] for s in scores],
-        ["These rows cover different problems, so they are no ranking.", *_uneven(scores, k)],
+        [HEADINGS[by], "Tasks", *_columns(scores)],
+        [[Name(s.name), s.tasks, *_figures(s)] for s in scores],
+        ["These rows cover different problems, so they are no ranking.", *_uneven(scores)],
     )
 
 
 def tasks(results: Results, k: int | None = None, today: Mapping[str, str] | None = None) -> Table:
     """`today` has the hash that each task has now."""
-    k, scores = results.scores("task", k)
+    _, scores = results.scores("task", k)
     versions = results.versions
     changed = [task for task, now in (today or {}).items() if versions.get(task, now) != now]
     return Table(
         "Tasks",
-        ["Task", "Version", *_columns(k)],
-        [[Name(s.name, task=True), Name(versions[s.name]), *_figures(s, k)] for s in scores],
+        ["Task", "Version", *_columns(scores)],
+        [[Name(s.name, task=True), Name(versions[s.name]), *_figures(s)] for s in scores],
         [
             changed and ["Changed since their latest run: ", *listed(changed), "."],
-            *_uneven(scores, k),
+            *_uneven(scores),
         ],
     )
 
@@ -239,13 +239,13 @@ def _build(build: Build) -> list[Cell]:
     ]
 
 
-def _columns(k: int) -> list[str]:
-    rates = ["pass@1", *[f"pass@{k}"] * (k > 1), "After repair"]
+def _columns(scores: Sequence[Score]) -> list[str]:
+    rates = [*(f"pass@{k}" for k in (scores[0].pass_at if scores else [1])), "After repair"]
     return ["Runs", "Verified", *rates, "Truncated", "Cost per verified"]
 
 
-def _figures(s: Score, k: int) -> list[Cell]:
-    rates = [s.pass_at_1, *[s.pass_at_k] * (k > 1), s.pass_after_repair]
+def _figures(s: Score) -> list[Cell]:
+    rates = [*s.pass_at.values(), s.pass_after_repair]
     return [s.runs, s.verified, *rates, s.truncated, _unit_cost(s)]
 
 
@@ -253,7 +253,7 @@ def _unit_cost(score: Score) -> str | None:
     return dollars(score.cost_per_verified_usd) if score.verified else None
 
 
-def _uneven(scores: Sequence[Score], k: int = 1) -> list[str]:
+def _uneven(scores: Sequence[Score]) -> list[str]:
     """Without these, a rate beside its counts can look like a mistake."""
     notes = []
     if cut := sum(s.cut_short for s in scores):
@@ -271,14 +271,14 @@ def _uneven(scores: Sequence[Score], k: int = 1) -> list[str]:
             "Each model, task and spec level weighs the same however many runs it has, "
             "so a rate can differ from the plain share of runs."
         )
-    if any(s.pass_at_k is None for s in scores):
+    for k in sorted({k for s in scores for k, rate in s.pass_at.items() if rate is None}):
         notes.append(f"pass@{k} is blank where a model has fewer than {k} runs of some problem.")
     return notes
 
 
 def _caveats(comparison: Comparison) -> list[str | Sentence]:
     limits = {run.max_attempts for runs in comparison.runs.values() for run in runs}
-    notes: list[str | Sentence] = [*_uneven(comparison.scores, comparison.k)]
+    notes: list[str | Sentence] = [*_uneven(comparison.scores)]
     if len(limits) > 1:
         notes.append(
             f"Runs were allowed from {min(limits)} to {max(limits)} attempts, "

@@ -1,5 +1,6 @@
 """Find tasks by name or folder."""
 
+from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -36,10 +37,14 @@ def load_task(task: str | Path, only: Path | None = None) -> Task:
         return read_task(known[task])
     if Path(task).is_dir():
         return read_task(Path(task))
-    close = get_close_matches(str(task), known, n=1)
+    raise no_such_task(str(task), known, only)
+
+
+def no_such_task(name: str, known: Iterable[str], only: Path | None) -> InputError:
+    close = get_close_matches(name, known, n=1)
     listing = f"tecpatl tasks --tasks {only}" if only else "tecpatl tasks"
     cure = f"Did you mean {close[0]}?" if close else f"`{listing}` lists them."
-    raise InputError(f"There is no task or task folder {str(task)!r}. {cure}")
+    return InputError(f"There is no task or task folder {name!r}. {cure}")
 
 
 def load_tasks(only: Path | None = None) -> list[Task]:

@@ -1,12 +1,17 @@
-"""The text of a reply, in the forms that trainers and inference servers give it."""
+"""Replies, in the forms that trainers and inference servers give them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from tecpatl.errors import InputError
+from tecpatl.models.protocol import Reply
 
 Completion = str | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 """Text, a chat message, or a conversation."""
+
+_WRAPPED_IN = ("body", "choices", "outputs", "message", "text")
+"""The layers round a reply: those of a batch, of a chat response, and of vLLM's own output."""
 
 
 def text_of(completion: object) -> str:
@@ -16,21 +21,72 @@ def text_of(completion: object) -> str:
     messages = [completion] if isinstance(completion, Mapping) else completion
     if not isinstance(messages, Sequence) or not all(map(is_message, messages)):
         raise InputError(f"A reply is text or chat messages, not {completion!r:.60}.")
-    replies = [message for message in messages if message.get("role", "assistant") == "assistant"]
+    replies = list(filter(_is_assistants, messages))
     if messages and not replies:
         raise InputError("These chat messages hold no reply: none has the role 'assistant'.")
-    return _content(replies[-1].get("content")) if replies else ""
+    return content_of(replies[-1].get("content")) if replies else ""
+
+
+def replies_in(value: object) -> list[Reply]:
+    """Each reply in a JSON value, which may be a list of them, or a server's whole response."""
+    if isinstance(value, Mapping):
+        return _replies_in_object(value)
+    if isinstance(value, str):
+        return [Reply(value)]
+    if not isinstance(value, list) or not value:
+        raise InputError(f"A reply is text, chat messages or a response, not {value!r:.60}.")
+    if all(map(is_message, value)) and not all(map(_is_assistants, value)):
+        return [Reply(text_of(value))]
+    return [reply for item in value for reply in replies_in(item)]
+
+
+def is_cut_off(holder: Mapping[str, Any]) -> bool:
+    return holder.get("finish_reason") == "length" or holder.get("stop_reason") == "max_tokens"
+
+
+def require_success(holder: Mapping[str, Any]) -> None:
+    """A request that failed says nothing of the model."""
+    if error := holder.get("error"):
+        words = error.get("message", error) if isinstance(error, Mapping) else error
+        raise InputError(f"Its request failed: {words!s:.200}")
+    if holder.get("finish_reason") in ("content_filter", "abort", "error"):
+        raise InputError(f"Its request ended with {holder['finish_reason']}, and not with a reply.")
+
+
+def _replies_in_object(value: Mapping[str, Any]) -> list[Reply]:
+    require_success(value)
+    if is_message(value):
+        reasoning = value.get("reasoning_content") or value.get("reasoning")
+        replies = [Reply(text_of(value), reasoning if isinstance(reasoning, str) else None)]
+    elif value.get("object") == "response" and isinstance(items := value.get("output"), list):
+        said = [item for item in items if is_message(item) and item.get("type") == "message"]
+        replies = [Reply(text_of(said), truncated=value.get("status") == "incomplete")]
+    elif key := next((key for key in _WRAPPED_IN if value.get(key) is not None), None):
+        replies = replies_in(value[key])
+    else:
+        raise InputError(f"There is no reply in {value!r:.100}.")
+    if is_cut_off(value):
+        replies = [replace(reply, truncated=True) for reply in replies]
+    if len(replies) == 1 and isinstance(usage := value.get("usage"), Mapping):
+        prompt = usage.get("prompt_tokens", usage.get("input_tokens"))
+        completion = usage.get("completion_tokens", usage.get("output_tokens"))
+        replies = [replace(replies[0], prompt_tokens=prompt, completion_tokens=completion)]
+    return replies
+
+
+def _is_assistants(message: Mapping[str, Any]) -> bool:
+    return bool(message.get("role", "assistant") == "assistant")
 
 
 def is_message(value: object) -> bool:
     return isinstance(value, Mapping) and ("role" in value or "content" in value)
 
 
-def _content(content: object) -> str:
+def content_of(content: object) -> str:
     """It is null beside a tool call, and may be a list of parts, of which some are reasoning."""
     if content is None or isinstance(content, str):
         return content or ""
     if not isinstance(content, list) or not all(isinstance(part, Mapping) for part in content):
         raise InputError(f"A message's content is text or a list of parts, not {content!r:.60}.")
     parts = [part for part in content if part.get("type") in ("text", "output_text")]
-    return "".join(_content(part.get("text")) for part in parts)
+    return "".join(content_of(part.get("text")) for part in parts)

@@ -184,3 +184,27 @@ def test_a_limit_with_no_room_for_thinking_turns_it_off_and_says_so(capsys):
 def test_a_model_that_thinks_unasked_gets_the_larger_limit(name, effort, limit):
     reply = ask(name, Provider("x"), reasoning_effort=effort)
     assert f'tokens": {limit}' in json.dumps(reply.parameters)
+
+
+SAMPLING = {"top_p": 0.9, "top_k": 20, "min_p": 0.05}
+SAMPLING |= {"presence_penalty": 0.5, "frequency_penalty": 0.4, "repetition_penalty": 1.1}
+
+
+@pytest.mark.parametrize(
+    ("name", "dropped"),
+    [
+        (OPENAI, []),
+        (ANTHROPIC, ["min_p", "presence_penalty", "frequency_penalty", "repetition_penalty"]),
+        (GEMINI, ["min_p", "repetition_penalty"]),
+        (OLLAMA, ["presence_penalty", "frequency_penalty"]),
+    ],
+)
+def test_each_sampling_setting_is_sent_or_said_not_to_be(name, dropped, capsys):
+    sent = ask(name, Provider("x"), **SAMPLING).parameters
+    sent = sent.get("options") or sent.get("generationConfig") or sent
+    names = {key.replace("repeat_", "repetition_"): value for key, value in sent.items()}
+    kept = {key: value for key, value in SAMPLING.items() if key not in dropped}
+    assert {key: names[key] for key in SAMPLING if key in names} == kept
+    assert capsys.readouterr().err.splitlines() == [
+        f"{name} does not take this {key}, so it was not sent." for key in dropped
+    ]

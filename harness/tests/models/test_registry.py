@@ -120,12 +120,14 @@ def test_a_run_records_its_settings_and_never_its_key(tmp_path, monkeypatch):
     monkeypatch.setenv("TECPATL_MODEL", "openai/gpt-4o-mini")
     monkeypatch.setattr("tecpatl.gates.sim.simulate_reference", lambda *_: None)
     with Provider("No design.", Refusal(401, f"{key} has expired")) as provider:
-        options = [f"--api-base={provider.url}", "--temperature=0", "--max-tokens=50"]
+        options = [f"--api-base={provider.url}", "--temperature=0", "--max-tokens=50", "--top-p=.9"]
         result = CliRunner().invoke(cli, ["run", "counter_4bit", f"--traces={tmp_path}", *options])
     [trace] = [file.read_text() for file in tmp_path.rglob("*.jsonl")]
     _, attempt, end = map(json.loads, trace.splitlines())
     assert (result.exit_code, end["label"]) == (3, "provider_error")
-    assert attempt["parameters"].items() >= {"temperature": 0, "max_tokens": 50}.items()
+    assert (
+        attempt["parameters"].items() >= {"temperature": 0, "max_tokens": 50, "top_p": 0.9}.items()
+    )
     assert attempt["billed"] and attempt["cost_usd"] > 0
     assert key not in trace + result.output
     assert provider.url not in trace

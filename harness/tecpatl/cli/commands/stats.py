@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,6 +18,12 @@ if TYPE_CHECKING:
     from tecpatl.reports.table import Table
 
 
+def _counts(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -> list[int]:
+    counts = [count for text in given for count in text.split(",")]
+    positive: Any = click.IntRange(min=1)
+    return [positive.convert(count, param, ctx) for count in counts]
+
+
 @click.command()
 @click.option(
     "--by", type=click.Choice(["model", "task", "spec-level"]), default="model", show_default=True
@@ -24,13 +31,17 @@ if TYPE_CHECKING:
 @click.option(
     "-k",
     "--k",
-    type=click.IntRange(min=1),
-    help="The k of pass@k. Default: as many samples as there are, up to 5.",
+    "ks",
+    metavar="K",
+    multiple=True,
+    callback=_counts,
+    help="The k of pass@k. For several, use commas or repeat it. "
+    "Default: as many samples as there are, up to 5.",
 )
 @selection_options
 @scripted_option
 @json_option
-def command(by: str, k: int | None, include_scripted: bool, as_json: bool, **wanted: Any) -> None:
+def command(by: str, ks: list[int], include_scripted: bool, as_json: bool, **wanted: Any) -> None:
     """Show pass rates, repair rates and costs."""
     from tecpatl.dataset.records import now
     from tecpatl.dataset.stats import Results
@@ -39,8 +50,8 @@ def command(by: str, k: int | None, include_scripted: bool, as_json: bool, **wan
     damage = DamageLog()
     runs = selected_runs(damage, **wanted)
     summaries = (summary_of(run, include_scripted=include_scripted) for run in runs)
-    results = Results(summaries, selected_charges(damage, **wanted))
-    by, today = by.replace("-", "_"), now()[:10]
+    results = Results(summaries, selected_charges(damage, **wanted), ks)
+    by, today, k = by.replace("-", "_"), now()[:10], ks[-1] if ks else None
     if as_json:
         figures = _as_json(results, by, k, today)
         say_json({**figures, "includes_scripted": include_scripted, "damage": damage.to_json()})

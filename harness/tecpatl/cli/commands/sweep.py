@@ -13,7 +13,7 @@ from tecpatl.cli.task_options import default_traces, tasks_option
 from tecpatl.cli.trace_options import DamageLog, split_names, traces_folder_option
 
 _POSITIVE = click.IntRange(min=1)
-_SETTINGS = ("api_base", "temperature", "max_tokens", "reasoning_effort", "timeout", "concurrency")
+_SETTINGS = ("api_base", "max_tokens", "reasoning_effort", "timeout", "concurrency")
 
 
 def _option(*flags: str, env: str, **how: Any) -> Callable[[Command], Command]:
@@ -108,13 +108,14 @@ def command(
     from tecpatl.harvest.scheduler import exclusive, run_sweep
     from tecpatl.harvest.slots import Shard, check_sweep_id, new_sweep_id
     from tecpatl.harvest.sweep import prepare
+    from tecpatl.models.protocol import SAMPLING
     from tecpatl.tasks.suite import load_task, load_tasks
 
     if agent is not None and len(models) != 1:
         raise click.UsageError("--agent needs one --model: the name that traces are to give it.")
     if not (models or plan):
         models = (os.environ.get("TECPATL_MODEL") or "local",)
-    settings = {key: fields.pop(key) for key in _SETTINGS} | {
+    settings = {key: fields.pop(key) for key in (*_SETTINGS, *SAMPLING)} | {
         "agent": agent,
         "tools": tools or None,
     }

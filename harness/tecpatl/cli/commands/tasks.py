@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +9,35 @@ from tecpatl.cli.task_options import tasks_option
 
 
 @click.command()
+@click.option("--prompts", is_flag=True, help="Print each task's prompt, as a line of JSON.")
+@click.option("--spec-level", metavar="LEVEL", help="With --prompts. Default: full.")
+@click.option("--samples", type=click.IntRange(min=1), help="With --prompts: lines for each task.")
+@click.option("--batch", metavar="MODEL", help="With --prompts: as a batch for OpenAI or vLLM.")
 @tasks_option
 @json_option
-def command(tasks_folder: Path | None, as_json: bool) -> None:
+def command(
+    prompts: bool,
+    spec_level: str | None,
+    samples: int | None,
+    batch: str | None,
+    tasks_folder: Path | None,
+    as_json: bool,
+) -> None:
     """List the tasks in ./tasks and in the bundled suite."""
     from tecpatl.tasks.suite import load_tasks
 
+    if not prompts and (spec_level or samples or batch):
+        raise click.UsageError("--spec-level, --samples and --batch need --prompts.")
     tasks = load_tasks(tasks_folder)
+    if prompts:
+        from tecpatl.training.prompt_rows import prompt_rows
+
+        lines = prompt_rows(tasks, spec_level, samples or 1, batch)
+        if as_json:
+            say_json(lines)
+        else:
+            click.echo("\n".join(map(json.dumps, lines)))
+        return
     rows: list[dict[str, Any]] = [
         {"name": t.name, "difficulty": t.difficulty, "spec_levels": t.spec_levels, "title": t.title}
         | {"parameters": {name: each.to_json() for name, each in t.parameters.items()}}

@@ -24,7 +24,7 @@ from tecpatl.tools.limits import Limits
 from tecpatl.tools.process import run, scratch_folder
 
 _REPORT = re.compile(r"^design (\d+) test (\d+)(?: cycle (\d+) edged ([01]) (.*))?\n", re.M)
-_WAYS_ROUND_THE_BENCH = {"cocotb", "_driver", "suppress"}
+_WAYS_ROUND_THE_BENCH = {"cocotb", "dut", "_driver", "suppress"}
 
 
 def can_play_back(task: Task, reference: Simulation) -> bool:

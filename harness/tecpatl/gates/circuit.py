@@ -58,6 +58,13 @@ class Circuit:
         ports = self._module["ports"].values()
         return {bit for port in ports if port["direction"] == direction for bit in port["bits"]}
 
+    def ram_bits(self) -> list[int]:
+        """The size of each memory that is written."""
+        writers = (cell for cell in self.cells if "memwr" in cell.type)
+        names = {cell.data["parameters"]["MEMID"].removeprefix("\\") for cell in writers}
+        memories = self._module.get("memories", {})
+        return [memories[name]["width"] * memories[name]["size"] for name in names]
+
     def signal(self, bit: Bit) -> Signal | None:
         """The designer's name for a net: the one nearest the top, if it has several."""
         return min(self._names.get(bit, ()), key=lambda s: s.name.count("."), default=None)

@@ -50,7 +50,11 @@ def judge(
     if keep:
         for each in task.at_each_setting():
             prepare_folder(folder_for(keep, each))
-    job = Job(task, source, spec_level, limits or Limits(), keep and keep.resolve(), tuple(builds))
+    limits = limits or Limits()
+    # Standard cells have no memories, and a large one cannot be given its first contents.
+    if task.tapeout or task.needs_liberty or task.initial_values:
+        limits = replace(limits, array_bits=0)
+    job = Job(task, source, spec_level, limits, keep and keep.resolve(), tuple(builds))
 
     def check(name: str) -> GateResult:
         def at_one_setting(job: Job) -> GateResult:

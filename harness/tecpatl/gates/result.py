@@ -107,6 +107,8 @@ class Proof:
     """Where refuted: the changes of input before the cycles of `counterexample`, a line each."""
     transactions: int | None = None
     """Where undecided under a checker: how many the search completed on fresh random data."""
+    memory_words: int | None = None
+    """Where undecided: the search saw each large memory as a model of only so many words."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from tecpatl.errors import HarnessError
 from tecpatl.gates.circuit import Bit, Circuit
 from tecpatl.gates.job import Job
 from tecpatl.gates.lint import SYNTH_KINDS
+from tecpatl.gates.memories import has_large_memory, with_unknown_writes
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 from tecpatl.gates.slang.client import parse
 from tecpatl.gates.slang.lowered import Trouble
@@ -58,10 +59,13 @@ def synthesise(
     rtlil: str, top: str, limits: Limits, initial_values: bool = False
 ) -> Netlist | Refusal:
     files = {"elaborated.il": rtlil}
-    result = run_script("synth.ys.j2", files, limits, top=top, initial_values=initial_values)
+    options = {"top": top, "initial_values": initial_values, "large": has_large_memory(rtlil)}
+    result = run_script("synth.ys.j2", files, limits, **options)
     if result.error:
         return Refusal(result.error, bool(result.exceeded), understood=False)
-    return Netlist(result.text("netlist.v"), Circuit(result.text("netlist.json"), top))
+    verilog = result.text("netlist.v")
+    verilog = with_unknown_writes(verilog) if options["large"] else verilog
+    return Netlist(verilog, Circuit(result.text("netlist.json"), top))
 
 
 def unbounded_recursion(refusal: Refusal) -> Finding | None:
@@ -88,7 +92,10 @@ def refused(gate: str, job: Job, refusal: Refusal) -> GateResult:
     if gate == "synth" and (recursion := unbounded_recursion(refusal)):
         return GateResult(gate, Status.FAIL, Label.SYNTH_FAIL, findings=(recursion,))
     if gate == "synth" and refusal.exceeded and not refusal.cause:
-        reason = f"{refusal.message}. Look for a very long loop, or very wide arithmetic."
+        reason = (
+            f"{refusal.message}. Look for a very long loop, very wide arithmetic, "
+            "or a large memory that is reset all at once."
+        )
         return GateResult(gate, Status.FAIL, Label.TIMEOUT, reason)
     if gate == "synth" and refusal.understood:
         place = re.search(r"design\.v:([1-9]\d*)", refusal.message)

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from tecpatl.errors import HarnessError
 from tecpatl.gates.circuit import Circuit
+from tecpatl.gates.memories import marked
 from tecpatl.gates.slang.client import Port, parse
 from tecpatl.gates.slang.lowered import Construct, Trouble
 from tecpatl.gates.unsupported import ERROR, MOST_TURNS, cause_of, explained
@@ -168,9 +169,10 @@ def read_design(
         exceeded = bool(result.exceeded)
         cause = None if understood else cause_of(message, parsed.lowering, exceeded=exceeded)
         return Refusal(cause.complaint if cause else message, exceeded, understood, cause)
+    circuit = Circuit(result.text("structure.json"), top)
     return Elaborated(
-        result.text("elaborated.il"),
-        Circuit(result.text("structure.json"), top),
+        marked(result.text("elaborated.il"), circuit),
+        circuit,
         _in_order(result.text("lowered.v"), parsed.ports or ()) if lowered else None,
     )
 

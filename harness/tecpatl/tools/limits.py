@@ -24,7 +24,9 @@ class Limits:
     proof_effort: int = 1
     """Multiplies the formal gate's search, and each engine's time up to `cpu_seconds`."""
     signal_bits: int = 65_536
-    """Of all the signals and memory that a design declares."""
+    """Of all the signals that a design declares. Its arrays may go beyond, up to `array_bits`."""
+    array_bits: int = 1 << 20
+    """Of its signals and its arrays together."""
 
     @property
     def stall_seconds(self) -> float:

@@ -22,8 +22,9 @@ def reference_passes(task: Task, gate: str) -> None:
     is_exact = task.checker is None
     judgement = judge(task, task.reference, gates=[gate], limits=PATIENT if is_exact else None)
     result = judgement.gate(gate)
+    can_be_proven = is_exact and not (result.proof and result.proof.memory_words)
     require(
-        gate != "formal" or not is_exact or result.status != Status.UNDECIDED,
+        gate != "formal" or not can_be_proven or result.status != Status.UNDECIDED,
         f"The reference is not proven against itself: {result.reason}\nIf an output can be "
         "unknown after reset, say when it matters under formal.compare_when in task.json.",
     )

@@ -92,6 +92,13 @@ def _decide(
     """None if there are counterexamples, and the simulator confirms none."""
     if isinstance(miter := _miter(job, design, level, netlist), Refusal):
         return _no_verdict(f"It cannot be compared with the reference: {miter.message}")
+    if (result := _confirmed(job, design, level, miter)) or miter.is_exact:
+        return result
+    # Two right designs differ if their models of memory forget different words.
+    return _confirmed(job, design, level, miter.until_a_word_is_lost())
+
+
+def _confirmed(job: Job, design: Elaborated, level: str, miter: Miter) -> GateResult | None:
     hunt = _hunt(job, design, miter)
     runs = islice(hunt.counterexamples(), REPLAYS)
     if (first := next(runs, None)) is None:
@@ -102,7 +109,7 @@ def _decide(
         for run in chain([first], runs):
             yield from hunt.witnesses(run)
         # A simulator takes the `else` of an unknown condition, as if the x had just one value.
-        for value in (FALSE, TRUE):
+        for value in (FALSE, TRUE) if miter.is_exact else ():
             settled = _hunt(job, design, miter.with_every_x(value))
             for run in islice(settled.counterexamples(), 1):
                 yield from settled.witnesses(run)
@@ -147,6 +154,12 @@ def _miter(
 def _not_refuted(job: Job, proof: Proof) -> GateResult:
     if not proof.open_outputs:
         return GateResult("formal", Status.PASS, proof=proof)
+    if proof.memory_words:
+        reason = (
+            f"no fault in {proof.searched_cycles:,} searched cycles, with each large memory cut "
+            f"down to {proof.memory_words} words in use; such a design cannot be proven"
+        )
+        return GateResult("formal", Status.UNDECIDED, reason=reason, proof=proof)
     reason = (
         f"no difference in {proof.searched_cycles:,} searched cycles, and none exists within "
         f"{proof.depth} cycles of reset; {', '.join(proof.open_outputs)} could not be proven"

@@ -8,6 +8,7 @@ from tecpatl.gates.circuit import Circuit
 from tecpatl.gates.formal.miter import Miter, Witness
 from tecpatl.gates.formal.prover import DEEP, SHALLOW, Prover, Steps
 from tecpatl.gates.job import Job
+from tecpatl.gates.memories import MODELLED_WORDS
 from tecpatl.gates.result import Proof
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ class Hunt:
         ):
             if prover.open_outputs:
                 yield from stage()
+        if not (self._miter.is_exact or prover.open_outputs):
+            yield from self._search_until(FIRST_LOOK)  # or it could claim nothing at all
 
     def witnesses(self, run: "Run") -> Iterator[Witness]:
         """The run made short; and as it was, in case that rests on an x and this does not."""
@@ -55,6 +58,13 @@ class Hunt:
     def proof(self) -> Proof:
         """What stands, if there was no counterexample."""
         prover = self._prover
+        if not self._miter.is_exact:
+            return Proof(
+                "undecided",
+                open_outputs=tuple(dict.fromkeys(self._miter.wrong_bits.values())),
+                searched_cycles=self._search.cycles,
+                memory_words=MODELLED_WORDS,
+            )
         if not prover.open_outputs:
             return Proof("proven")
         return Proof(

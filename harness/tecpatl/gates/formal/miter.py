@@ -8,8 +8,9 @@ from importlib.resources import files
 
 from tecpatl.errors import HarnessError
 from tecpatl.gates.formal.checker import build_oracle, read_checker
-from tecpatl.gates.formal.graph import Graph
+from tecpatl.gates.formal.graph import Builder, Graph
 from tecpatl.gates.job import Job
+from tecpatl.gates.memories import MODELLED_WORDS, has_large_memory
 from tecpatl.gates.synth import Netlist, elaborate_reference
 from tecpatl.gates.yosys import Elaborated, Refusal, run_script
 from tecpatl.tasks.task import Contract, Task
@@ -65,6 +66,8 @@ class Miter:
     pins: Mapping[str, Sequence[Pin]]
     """By kind: `input`, `output`, `latch`, or `init` for an input that gives a first value."""
     steps_per_cycle: int
+    is_exact: bool = True
+    """Otherwise small models stand in for large memories: it can show a bug, but prove nothing."""
 
     def outputs(self, name: str) -> list[int]:
         return [pin.index for pin in self.pins["output"] if pin.name == name]
@@ -103,6 +106,18 @@ class Miter:
         for index in set(range(graph.inputs)) - named:
             standing[1 + index] = value
         return replace(self, graph=graph.substituted(standing))
+
+    def until_a_word_is_lost(self) -> "Miter":
+        """Nothing is compared once the model of a large memory has forgotten what was written."""
+        graph = self.graph
+        builder = Builder(graph.inputs, len(graph.latches))
+        sources = range(2, 2 * graph.first_gate, 2)
+        latches, outputs = builder.step(graph, sources[: graph.inputs], sources[graph.inputs :])
+        flags = (pin.index for pin in self.pins["output"] if pin.name.endswith("tecpatl_forgot"))
+        is_whole = builder.any_of(outputs[flag] for flag in flags) ^ 1
+        for bit in (*self.wrong_bits, *self.outputs("live")):
+            outputs[bit] = builder.both(outputs[bit], is_whole)
+        return replace(self, graph=builder.graph(latches, outputs))
 
     def power_up(self, first_values: Mapping[int, int]) -> tuple[Register, ...]:
         """The design's registers, from the bit of each `init` input. One left out is 0."""
@@ -164,6 +179,8 @@ def build(
     start = {"initial_values": task.initial_values, "unknowns": task.kind.x_is_dont_care}
     start |= {"monitored": bool(task.formal.monitor), "from_netlist": netlist is not None}
     start["checked"] = checker is not None
+    start["large"] = any(map(has_large_memory, (design.rtlil, inputs.get("reference.il", ""))))
+    inputs["small_memory.v"] = render("tecpatl.gates", "small_memory.v.j2", words=MODELLED_WORDS)
     result = run_script(
         "miter.ys.j2", inputs, job.limits, top=task.module, any_clock=any_clock, **start
     )
@@ -177,4 +194,4 @@ def build(
         if (kind := kind.removeprefix("inv")) in ("input", "output", "latch", "init"):
             pins[kind].append(Pin(int(fields[0]), int(fields[1]), fields[2]))
     graph = Graph.from_aiger(result.files["miter.aig"])
-    return Miter(task, graph, pins, _STEPS_PER_PHASED_CYCLE if phased else 1)
+    return Miter(task, graph, pins, _STEPS_PER_PHASED_CYCLE if phased else 1, not start["large"])

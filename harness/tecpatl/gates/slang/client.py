@@ -70,7 +70,7 @@ def parse(source: str, top: str, limits: Limits) -> Parsed:
     limits = replace(limits, cpu_seconds=min(limits.cpu_seconds, PARSE_SECONDS))
     with scratch_folder() as folder:
         (folder / "design.v").write_bytes(encoded)
-        settings = {"TECPATL_TOP": top, "TECPATL_SIGNAL_BITS": str(limits.signal_bits)}
+        settings = {"TECPATL_TOP": top, "TECPATL_BITS": f"{limits.signal_bits} {limits.array_bits}"}
         completed = worker.run(folder, limits, settings)
         if completed.exceeded:
             return Parsed((too_large(f"elaborating it takes more than {completed.exceeded}"),))
@@ -85,7 +85,7 @@ def parse_trusted(source: str, top: str, limits: Limits) -> Parsed:
     """In this process, under no limit: far quicker, and never for what a model wrote."""
     from tecpatl.gates.slang.worker import analyse
 
-    return _parsed(analyse(source.encode(), top, limits.signal_bits))
+    return _parsed(analyse(source.encode(), top, limits.signal_bits, limits.array_bits))
 
 
 def _parsed(report: Mapping[str, Any]) -> Parsed:

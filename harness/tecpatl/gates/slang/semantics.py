@@ -38,13 +38,22 @@ class Reached:
         return expression.eval(ast.EvalContext(self._top)).value
 
 
-def check_design(top: Any, found: Findings, most_bits: int) -> None:
+def declared_bits(top: Any) -> int:
+    return sum(signal.type.bitstreamWidth for signal in collect(top, *_SIGNALS))
+
+
+def check_design(top: Any, found: Findings, signal_bits: int, array_bits: int) -> None:
     signals = collect(top, *_SIGNALS)
-    if (bits := sum(s.type.bitstreamWidth for s in signals)) > most_bits:
-        largest = max(signals, key=lambda s: s.type.bitstreamWidth)
-        why = f"it declares {bits:,} bits of signals and memory, over the {most_bits:,} limit"
-        found.keep(too_large(why, *found.place(largest.location)))
-        return
+    plain = [s for s in signals if s.kind == Kind.Net or not s.type.isUnpackedArray]
+    for counted, most, what in [
+        (signals, max(signal_bits, array_bits), "signals and memory"),
+        (plain, signal_bits, "signals outside memories"),
+    ]:
+        if (bits := sum(s.type.bitstreamWidth for s in counted)) > most:
+            largest = max(counted, key=lambda s: s.type.bitstreamWidth)
+            why = f"it declares {bits:,} bits of {what}, over the {most:,} limit"
+            found.keep(too_large(why, *found.place(largest.location)))
+            return
     for net in signals:
         if net.kind == Kind.Net and net.isImplicit:
             message = f"{net.name} is never declared, so it is an implicit one-bit wire"

@@ -14,6 +14,7 @@ from tecpatl.gates.result import Finding
 from tecpatl.gates.slang.canonical import as_text, for_simulation, for_synthesis
 from tecpatl.gates.slang.diagnostics import contested, sort_diagnostics
 from tecpatl.gates.slang.findings import Findings
+from tecpatl.gates.slang.first_contents import skip_filling_loops
 from tecpatl.gates.slang.lowering import lower
 from tecpatl.gates.slang.parameters import header_of, require_defaults
 from tecpatl.gates.slang.recursion import check_recursion
@@ -23,6 +24,7 @@ from tecpatl.gates.slang.semantics import (
     Reached,
     check_design,
     collect,
+    declared_bits,
     driving_lines,
     is_misread,
     wide_indices,
@@ -35,7 +37,7 @@ _VERILOG_2005 = '`begin_keywords "1364-2005"\n'
 _DIRECTIONS = {"In": "input", "Out": "output", "InOut": "inout", "Ref": "ref"}
 
 
-def analyse(text: bytes, top_name: str, most_bits: int) -> dict[str, Any]:
+def analyse(text: bytes, top_name: str, signal_bits: int, array_bits: int) -> dict[str, Any]:
     sources = SourceManager()
     tree, old_keywords = _parse(text, sources)
     found = Findings(text, sources)
@@ -86,12 +88,14 @@ def analyse(text: bytes, top_name: str, most_bits: int) -> dict[str, Any]:
         return report(found.in_order())
     design = Reached(top)
     if not found.of_kind("syntax"):
-        check_design(top, found, most_bits)
+        check_design(top, found, signal_bits, array_bits)
         check_recursion(design, found)
         drivers |= driving_lines(top, found)
     ports = [_port(port, found) for port in top.body.portList]
     printable = as_text(tree.root, tokens, found, old_keywords)
     plain = for_synthesis(printable, tokens)
+    if not found.of_kind("syntax", "too_large") and declared_bits(top) > signal_bits:
+        skip_filling_loops(plain, top)
     texts = for_simulation(printable, tree.root, design), plain.printed()
     used = [instance.definition for instance in collect(top, ast.SymbolKind.Instance)]
     names = {d.name for d in used if d.syntax.parent.kind == SyntaxKind.CompilationUnit}
@@ -167,8 +171,8 @@ def _port(port: Any, found: Findings) -> dict[str, Any]:
 if __name__ == "__main__":
     forked.serve()
     try:
-        top, bits = os.environ["TECPATL_TOP"], int(os.environ["TECPATL_SIGNAL_BITS"])
-        result = analyse(Path("design.v").read_bytes(), top, bits)
+        top, bits = os.environ["TECPATL_TOP"], map(int, os.environ["TECPATL_BITS"].split())
+        result = analyse(Path("design.v").read_bytes(), top, *bits)
     except Exception as error:
         # On a normal exit, slang's bindings would bury this under a list of their objects.
         print(f"{type(error).__name__}: {error}", flush=True)

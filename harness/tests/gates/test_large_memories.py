@@ -1,0 +1,99 @@
+"""A counter that keeps its count in 64 KiB of memory, a word further on at each step."""
+
+import pytest
+from small_designs import COUNTER, NET_PORTS, counter, errors
+from small_proofs import with_a_short_search, without_engines
+
+from tecpatl import judge, load_task
+
+WALKS = """
+reg [7:0] ram [0:65535];
+reg [15:0] at;
+wire [15:0] to = rst ? 16'd0 : at + 16'd1;
+wire writing = rst || en;
+assign count = ram[at][3:0];
+always @(posedge clk) begin
+  if (writing) ram[to] <= rst ? 8'd0 : ram[at] + 8'd1;
+  if (rst || en) at <= to;
+end
+"""
+
+
+@pytest.fixture(autouse=True)
+def short_search(monkeypatch):
+    with_a_short_search(monkeypatch)
+    without_engines(monkeypatch)
+
+
+def walker(*edits):
+    body = WALKS
+    for old, new in edits:
+        assert body.count(old) == 1
+        body = body.replace(old, new)
+    return counter(body, ports=NET_PORTS)
+
+
+def test_a_right_design_passes_with_its_memory_kept_and_is_never_called_proven():
+    judgement = judge(COUNTER, walker())
+    assert judgement.verdict == "PASS", judgement.feedback
+    cells = judgement.gate("synth").cells
+    assert cells["mem_v2"] == 1
+    assert sum(cells.values()) < 500
+    assert judgement.assurance.level == "searched"
+    assert "each large memory cut down to 16 words" in judgement.feedback
+
+
+def test_a_late_bug_is_found_and_confirmed_on_the_whole_memory():
+    judgement = judge(COUNTER, walker(("ram[at] + 8'd1", "ram[at] + (at != 16'd200)")))
+    assert (judgement.verdict, judgement.label) == ("FORMAL_FAIL", "logic_bug")
+    assert judgement.gate("formal").proof.counterexample.rows[-1].cycle > 200
+
+
+def test_a_word_that_the_model_forgets_is_no_bug():
+    """Each step adds word 0, which only reset writes. Later writes push it out of the model."""
+    keeps_one = """
+    reg [7:0] ram [0:65535];
+    reg [15:0] at;
+    reg [3:0] own;
+    assign count = own;
+    always @(posedge clk) begin
+      ram[rst ? 16'd0 : {1'b1, at[14:0]}] <= 8'd1;
+      at <= rst ? 16'd0 : at + 16'd1;
+      own <= rst ? 4'd0 : own + (en ? ram[0][3:0] : 4'd0);
+    end
+    """
+    judgement = judge(COUNTER, counter(keeps_one, ports=NET_PORTS), gates=["formal"])
+    assert judgement.verdict == "PASS", judgement.feedback
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [("if (writing)", "if (en && !rst)"), ("assign", "initial ram[0] = 0; assign")],
+        [
+            (
+                "wire writing = rst || en;",
+                "reg odd = 0; always @(posedge clk) odd <= odd && at != 99;\n"
+                "wire writing = rst || en || odd;",
+            ),
+            ("ram[to] <= rst", "ram[rst || en ? to : at] <= rst"),
+        ],
+    ],
+    ids=["first contents", "an enable with no reset"],
+)
+def test_the_netlist_still_starts_unknown(edits):
+    assert judge(COUNTER, walker(*edits)).verdict == "NETLIST_FAIL"
+
+
+@pytest.mark.parametrize("lowered", [False, True])
+def test_a_loop_that_fills_the_memory_at_time_zero_does_not_stall_synthesis(lowered):
+    fills = "integer i; initial for (i = 0; i < 65536; i = i + 1) ram[i] = 0;\nassign"
+    source = walker(("assign", fills), ("|| en;", "|| en inside {1};" if lowered else "|| en;"))
+    judgement = judge(COUNTER, source, gates=["synth", "netlist"])
+    assert (judgement.verdict, judgement.gate("synth").lowered) == ("PASS", lowered)
+
+
+def test_a_chip_has_no_room_for_a_large_memory():
+    task = load_task("tt_pwm")
+    source = task.reference.replace("endmodule", "reg [7:0] ram [0:8191];\nendmodule")
+    assert [finding.kind for finding in errors(judge(task, source))] == ["too_large"]

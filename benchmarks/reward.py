@@ -7,7 +7,6 @@ python benchmarks/reward.py --memory 10000
 import argparse
 import ctypes
 import os
-import re
 import resource
 import subprocess
 import sys
@@ -16,7 +15,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -142,7 +140,7 @@ def speed() -> None:
 
 
 def memory(calls: int) -> None:
-    """Each design is made new, so the caches fill and must then forget."""
+    """Every fourth design is new, so the caches fill and must then forget."""
     failing = [
         (task, sample.verilog)
         for task, samples in committed_attempts().items()
@@ -150,8 +148,10 @@ def memory(calls: int) -> None:
         if not sample.passed
     ]
     print("| Calls | Resident, with servers | Open files | Processes |\n|--:|--:|--:|--:|")
-    for call, (task, verilog) in zip(range(1, calls + 1), cycle(failing), strict=False):
-        tecpatl.reward(task, re.sub(r"\bendmodule\b", f"/* {call} */ endmodule", verilog))
+    for call in range(1, calls + 1):
+        task, verilog = failing[call // 4 % len(failing)]
+        design = verilog.replace("endmodule", f"/* {call // 4} */ endmodule")
+        tecpatl.reward(task, f"Reply {call}.\n```verilog\n{design}\n```")
         if call % max(1, calls // 10) == 0:
             cpu_so_far()  # which reaps the orphans
             mebibytes = sum(process.memory_info().rss for process in family()) / 2**20

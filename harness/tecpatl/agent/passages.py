@@ -7,7 +7,8 @@ A model can repeat any text without end, so no pattern here may scan one stretch
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+
+from tecpatl.tools.memo import cached_property
 
 # After a fence may come a language, a file name or a title, or else the code itself.
 _INFO = r"(?![^\n`]*\b(?:module|package|interface)[ \t])[^\n`;(*]*$|(?:system)?verilog\b"

@@ -5,9 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
+
+from tecpatl.tools.memo import cached_property
 
 Bit = int | str
 """A net's number, or a constant such as "0"."""

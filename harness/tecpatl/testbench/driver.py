@@ -48,7 +48,7 @@ class Driver:
         self.reset_cycles = 0
         """Of the reset at power-up."""
         self.recording: list[Row] = []
-        """Each cycle's inputs, and the values that checks have asked of its outputs."""
+        """Each cycle's inputs, and the values that the test has asked or read of its outputs."""
         self.checks: list[list[tuple[str | bool, ...]]] = []
         """Each cycle's checks, in order: the moment, whether the edge had come, and the outputs."""
         self.is_reactive = False
@@ -127,6 +127,9 @@ class Driver:
         bits = row.before[name]
         if int(bits.translate(_UNKNOWN_BITS), 2) & mask:
             raise self.failure(BrokenRule("known", UNKNOWN_OUTPUT, actual={name: bits}))
+        if mask == -1:
+            recorded = self.recording[-1]
+            self.recording[-1] = replace(recorded, before={**recorded.before, name: bits})
         return known_bits(bits) & mask
 
     def failure(self, rule: BrokenRule) -> DesignFailure:

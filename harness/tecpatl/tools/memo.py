@@ -1,10 +1,10 @@
-"""A bounded cache under which threads that want the same thing work it out once."""
+"""Caches that threads can share, and that a fork cannot leave locked."""
 
 import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from tecpatl.tools.deadline import seconds_left
 
@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class Memo(Generic[T]):
-    """It lasts as long as the process."""
+    """Bounded. Threads that want the same thing work it out once. Make only global ones."""
 
     def __init__(self, size: int) -> None:
         self._size = size
@@ -51,3 +51,16 @@ class Memo(Generic[T]):
         """A fork has none of the threads that were at work."""
         self._changed = threading.Condition()
         self._begun: set[Hashable] = set()
+
+
+class cached_property(Generic[T]):
+    """As in Python 3.12. That of 3.11 holds one lock for all instances while it works."""
+
+    def __init__(self, work_out: Callable[[Any], T]) -> None:
+        self._work_out = work_out
+
+    def __get__(self, instance: object, owner: type | None = None) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = vars(instance)[self._work_out.__name__] = self._work_out(instance)
+        return value

@@ -10,7 +10,7 @@ from typing import Any
 
 from tecpatl.agent import prompts
 from tecpatl.agent.reply import judge_reply, storable
-from tecpatl.errors import InputError
+from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates.judge import judge
 from tecpatl.gates.kinds import GATES_BY_KIND
 from tecpatl.gates.result import Judgement, Label, Status, Verdict
@@ -89,7 +89,10 @@ def reward(
                 return Reward(math.nan, judgement, design)
             # The fault has passed, or else this design causes it.
             design, judgement = judge_reply(task, text, cached_judge=_judge_once, **options)
-    return Reward(credit(task, judgement), judgement, design)
+    try:
+        return Reward(credit(task, judgement), judgement, design)
+    except HarnessError as error:  # the scale needs a run of the reference
+        return Reward(math.nan, Judgement(Verdict.ERROR, Label.HARNESS_ERROR, str(error)), design)
 
 
 def rewards(

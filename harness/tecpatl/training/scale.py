@@ -8,6 +8,8 @@ from tecpatl.training.wiring import cycles_to_earn
 HAS_CODE = 0.05
 PASSED = {"lint": 0.1, "sim": 0.4, "synth": 0.5, "netlist": 0.6, "formal": 0.7}
 """For a design that got no further than this gate."""
+FOR_TESTS = 0.25
+"""The most that a design can add for its tests while it fails one."""
 FULL_CREDIT = 1.0
 
 
@@ -23,7 +25,9 @@ def credit(task: Task, judgement: Judgement) -> float:
         return HAS_CODE
     if "sim" not in passed:
         share = _share_of_settings(task, judgement.gate("sim"))
-        return round(PASSED["lint"] + share * (PASSED["sim"] - PASSED["lint"]), 6)
+        return round(PASSED["lint"] + share * FOR_TESTS, 6)
+    if _passes_without_logic(task):
+        return PASSED["lint"]
     return max(PASSED.get(name, 0.0) for name in passed)
 
 
@@ -32,10 +36,19 @@ def _is_passed(gate: GateResult) -> bool:
     return gate.status != Status.SKIPPED and gate.label is None
 
 
+def _passes_without_logic(task: Task) -> bool:
+    """Whether the testbench may be too weak to tell a design from a constant, or from wires."""
+    if task.kind.bench:
+        return bool(task.kind.provenance["status"] == "weak")
+    return not any(map(cycles_to_earn, task.at_each_setting()))
+
+
 def _share_of_settings(task: Task, sim: GateResult) -> float:
     """Each setting of the parameters counts alike. Those before the one that failed have passed."""
     each = task.at_each_setting()
     passed = sim.settings.index(sim.setting) if sim.setting else 0
+    if passed and not cycles_to_earn(each[0]):
+        return 0.0
     return (passed + _share_of_tests(each[passed], sim)) / len(each)
 
 
@@ -45,9 +58,8 @@ def _share_of_tests(task: Task, sim: GateResult) -> float:
         return 0.0
     share = 0.0
     for test in sim.tests:
-        if cycles := earning.get(test.name):
-            if test.passed:
-                share += 1
-            elif test.table and test.table.mismatches:
-                share += len(range(cycles.start, test.table.mismatches[0].cycle)) / len(cycles)
+        if test.passed:
+            share += test.name in earning
+        elif (cycles := earning.get(test.name)) and test.table and test.table.mismatches:
+            share += len(range(cycles.start, test.table.mismatches[0].cycle)) / len(cycles)
     return share / len(earning)

@@ -17,17 +17,25 @@ _earning: Memo[Mapping[str, range]] = Memo(4096)
 
 
 def cycles_to_earn(task: Task) -> Mapping[str, range]:
-    """By test: its cycles from the one that every such design has failed by, if there is one."""
+    """By test: its cycles from the one that every such design has failed by, if there is one.
+
+    A test that reacts to the design takes other cycles with each. It earns only as a whole, and
+    so has an empty range, and only if the data that it read of the reference needed logic.
+    """
 
     def work_out() -> Mapping[str, range]:
-        recording = simulate_reference(task, Limits()).recording
-        ranges = {test: _beyond_wiring(rows) for test, rows in recording.items() if rows}
-        return {test: cycles for test, cycles in ranges.items() if cycles}
+        reference, earning = simulate_reference(task, Limits()), {}
+        for test, rows in reference.recording.items():
+            is_fixed = test in reference.checks
+            outputs = {name: width for name, width in task.outputs.items() if is_fixed or width > 1}
+            if rows and (cycles := _beyond_wiring(rows, outputs)):
+                earning[test] = cycles if is_fixed else range(0)
+        return earning
 
     return _earning.get((task.content_hash, task.seed), work_out)
 
 
-def _beyond_wiring(rows: Sequence[Row]) -> range:
+def _beyond_wiring(rows: Sequence[Row], outputs: Mapping[str, int]) -> range:
     """A signal is an integer here. Bits 0 and 1 are its values before and after the first edge."""
     inputs = ["".join(row.inputs.values()) for row in rows]
     direct = _columns([word for word in inputs for _ in ("before", "after")])
@@ -38,7 +46,7 @@ def _beyond_wiring(rows: Sequence[Row]) -> range:
     samples = [sample for row in rows for sample in (row.before, row.after)]
     never = 1 << len(samples)
     first_wrong = never
-    for name, width in {n: len(bits) for sample in samples for n, bits in sample.items()}.items():
+    for name, width in outputs.items():
         (checked,) = _columns(["01"[name in sample] for sample in samples])
         for wanted in _columns([sample.get(name, "0" * width) for sample in samples]):
             wrong = ((wire ^ wanted) & checked | never for wire in wires)

@@ -52,10 +52,11 @@ def test_a_design_that_is_sensitive_to_timing_fails_as_under_cocotb(name):
     ],
 )
 def test_named_mutants_get_the_same_results_as_under_cocotb(name):
-    task = load_task(name)
+    whole = load_task(name)
+    task = whole.at_each_setting()[0]
     if sim.playback_of(task, Limits()) is None:
         pytest.skip("its testbench is not played back")
-    wrong = [d for d in load_manifest(task) if d.verdict == "SIM_FAIL" and d.label != "timeout"]
+    wrong = [d for d in load_manifest(whole) if d.verdict == "SIM_FAIL" and d.label != "timeout"]
     pairs = [pair for design in wrong if (pair := both_ways(task, design.source))]
     assert pairs and [played for played, _ in pairs] == [simulated for _, simulated in pairs]
 

@@ -6,7 +6,9 @@ follow, then the latches, which all start at 0, then the gates, each after both 
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
+
+from tecpatl.tools.memo import cached_property
 
 FALSE, TRUE = 0, 1
 

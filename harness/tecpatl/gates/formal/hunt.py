@@ -1,7 +1,7 @@
 """Share the work on a miter between the prover and the search, the cheapest first."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 from tecpatl.gates.circuit import Circuit
@@ -10,6 +10,7 @@ from tecpatl.gates.formal.prover import DEEP, SHALLOW, Prover, Steps
 from tecpatl.gates.job import Job
 from tecpatl.gates.memories import MODELLED_WORDS
 from tecpatl.gates.result import Proof
+from tecpatl.tools.memo import cached_property
 
 if TYPE_CHECKING:
     from tecpatl.gates.formal.machine import Machine, Run

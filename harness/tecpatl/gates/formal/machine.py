@@ -6,13 +6,13 @@ lowest byte first. A state has one element, 0 or 1, for each power-up input and 
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tecpatl.gates.formal.graph import FALSE, Builder, Graph
 from tecpatl.gates.formal.miter import Miter, Stretch, Witness, free_inputs
+from tecpatl.tools.memo import cached_property
 
 Bytes = NDArray[np.uint8]
 

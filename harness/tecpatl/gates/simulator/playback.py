@@ -9,7 +9,6 @@ import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import accumulate, pairwise
 
 from tecpatl.gates.result import TestResult
@@ -21,6 +20,7 @@ from tecpatl.templating import render
 from tecpatl.testbench.table import SHOWN_CYCLES, CycleTable, Row, is_early
 from tecpatl.tools.eda import toolchain
 from tecpatl.tools.limits import Limits
+from tecpatl.tools.memo import cached_property
 from tecpatl.tools.process import run, scratch_folder
 
 _REPORT = re.compile(r"^design (\d+) test (\d+)(?: cycle (\d+) edged ([01]) (.*))?\n", re.M)

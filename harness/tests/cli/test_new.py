@@ -19,7 +19,12 @@ def tecpatl(*words):
 
 @pytest.mark.parametrize("depth", [["--quick"], pytest.param([], marks=pytest.mark.exhaustive)])
 @pytest.mark.parametrize(
-    ("words", "module"), [(["tally"], "tally"), (["tt_tally", "--tapeout"], "tt_um_tally")]
+    ("words", "module"),
+    [
+        (["tally"], "tally"),
+        (["tt_tally", "--tapeout"], "tt_um_tally"),
+        (["sums", "--stream"], "sums"),
+    ],
 )
 def test_a_new_task_validates(words, module, depth):
     made = json.loads(tecpatl("new", *words, "--json").stdout)

@@ -49,12 +49,12 @@ def split_names(
     return tuple(filter(None, (name.strip() for names in given for name in names.split(","))))
 
 
-def selection_options(command: Command) -> Command:
+def selection_options(command: Command, *, model: bool = True) -> Command:
     for flag, meaning in [
         ("--task-hash", "version of a task"),
         ("--mode", "mode, such as chat or agent"),
         ("--spec-level", "spec level"),
-        ("--model", "model"),
+        *[("--model", "model")] * model,
         ("--task", "task"),
     ]:
         help = f"Only this {meaning}. For several, use commas or repeat it."
@@ -87,10 +87,15 @@ def selected_charges(damage: DamageLog, traces: Sequence[Path], **wanted: Any) -
 
 def _selection(**wanted: Any) -> "Selection":
     from tecpatl.dataset.selection import Selection
+
+    wanted["model"] = tuple(map(name_in_traces, wanted["model"]))
+    return Selection(**wanted)
+
+
+def name_in_traces(model: str) -> str:
     from tecpatl.models.local.names import parse_local
 
-    wanted["model"] = tuple(parse_local(m).name if m == "local" else m for m in wanted["model"])
-    return Selection(**wanted)
+    return parse_local(model).name if model == "local" else model
 
 
 def readable_tasks() -> list["Task"]:

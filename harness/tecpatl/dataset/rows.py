@@ -12,6 +12,7 @@ from tecpatl.dataset.records import Attempt
 from tecpatl.dataset.run import Run
 from tecpatl.gates.result import Verdict
 from tecpatl.tasks.design import Design
+from tecpatl.tasks.task import Task
 
 
 class Message(Struct, frozen=True):
@@ -74,39 +75,74 @@ class ChatRow(Row, frozen=True, kw_only=True):
     messages: list[Message]
 
 
-TABLES: dict[str, type[Row]] = {"attempts": AttemptRow, "repairs": RepairRow, "chat": ChatRow}
+class PairRow(Row, frozen=True, kw_only=True):
+    """The columns that it shares with the other tables describe the chosen reply."""
+
+    prompt: list[Message]
+    chosen: list[Message]
+    rejected: list[Message]
+    is_repair: bool
+    rejected_run_id: str
+    rejected_attempt: int
+    rejected_model: str
+    rejected_verdict: str
+    rejected_label: str | None
 
 
-def rows(run: Run, *, task_is_current: bool, lessons: bool = True) -> Iterator[Row]:
+class PromptRow(Struct, frozen=True, kw_only=True):
+    """It comes from a task, and from no run."""
+
+    id: str
+    suite: str
+    task: str
+    task_hash: str
+    spec_level: str
+    prompt: list[Message]
+
+
+TABLES: dict[str, type[Row | PromptRow]] = {
+    "attempts": AttemptRow,
+    "repairs": RepairRow,
+    "chat": ChatRow,
+    "pairs": PairRow,
+    "prompts": PromptRow,
+}
+
+
+def rows(
+    run: Run, *, task_is_current: bool, lessons: bool = True, reasoning: bool = False
+) -> Iterator[Row]:
     """Without `lessons`, a pass gives no row of `repairs` or `chat`."""
-    head = run.head
-    keys: tuple[str, ...] = (
-        "run_id",
-        "suite",
-        "task",
-        "task_hash",
-        "spec_level",
-        "model",
-        "origin",
-        "scripted",
-    )
-    keys += ("mode", "model_called")
-    facts = {key: getattr(head, key) for key in keys} | {"task_is_current": task_is_current}
     for attempt in run.attempts:
         if attempt.verdict != Verdict.ERROR:
             rejudged = attempt.attempt in run.rejudgements
-            yield _attempt(attempt, rejudged, facts | _judged(run, attempt))
+            yield _attempt(attempt, rejudged, facts_of(run, attempt, task_is_current))
     for step in steps(run):
         if lessons and step.passed and isinstance(step.record, Attempt):
-            yield from _lessons(step, step.record, run, facts | _judged(run, step.record))
+            facts = facts_of(run, step.record, task_is_current)
+            yield from _lessons(step, step.record, run, facts, reasoning)
+
+
+def prompt_row(task: Task, spec_level: str, prompt: list[Message]) -> PromptRow:
+    return PromptRow(
+        id=digest(task.suite, task.name, *(message.content for message in prompt)),
+        suite=task.suite,
+        task=task.name,
+        task_hash=task.content_hash,
+        spec_level=spec_level,
+        prompt=prompt,
+    )
 
 
 def repairs_a_reference_mismatch(run: Run) -> bool:
     return any(s.passed and s.before and is_reference_mismatch(run, s.before) for s in steps(run))
 
 
-def _judged(run: Run, attempt: Attempt) -> dict[str, Any]:
-    return {
+def facts_of(run: Run, attempt: Attempt, task_is_current: bool) -> dict[str, Any]:
+    """The columns of every `Row`, but for its id."""
+    head = {key: getattr(run.head, key) for key in Row.__struct_fields__ if hasattr(run.head, key)}
+    return head | {
+        "task_is_current": task_is_current,
         "attempt": attempt.attempt,
         "assurance": attempt.assurance and attempt.assurance.level,
         "searched_cycles": attempt.assurance and attempt.assurance.searched_cycles,
@@ -118,7 +154,7 @@ def _attempt(attempt: Attempt, rejudged: bool, facts: dict[str, Any]) -> Attempt
     copied = {key for key in AttemptRow.__struct_fields__ if hasattr(attempt, key)} - {"prompt"}
     return AttemptRow(
         id=f"{attempt.run_id}-{attempt.attempt}",
-        prompt=_messages(attempt),
+        prompt=prompt_of(attempt),
         rejudged=rejudged,
         gates_json=json.dumps(attempt.gates),
         parameters_json=json.dumps(attempt.parameters),
@@ -126,20 +162,20 @@ def _attempt(attempt: Attempt, rejudged: bool, facts: dict[str, Any]) -> Attempt
     )
 
 
-def _lessons(step: Step, passing: Attempt, run: Run, facts: dict[str, Any]) -> Iterator[Row]:
-    design, prompt = passing.verilog or "", _messages(passing)
-    # A model that learns from a reply that was cut off would learn to stop in mid-sentence.
-    answer = Design.of(design).markdown if passing.truncated else passing.reply
+def _lessons(
+    step: Step, passing: Attempt, run: Run, facts: dict[str, Any], reasoning: bool
+) -> Iterator[Row]:
+    design, prompt = passing.verilog or "", prompt_of(passing)
     yield ChatRow(
-        id=_digest(*(message.content for message in prompt), design),
+        id=digest(*(message.content for message in prompt), design),
         is_repair=step.before is not None and not step.before.passed,
-        messages=[*prompt, Message("assistant", answer)],
+        messages=[*prompt, answer_of(passing, reasoning)],
         **facts,
     )
     if step.before and step.before.failed:
         failed = step.before.record
         yield RepairRow(
-            id=_digest(facts["task"], facts["spec_level"], failed.verilog or "", design),
+            id=digest(facts["task"], facts["spec_level"], failed.verilog or "", design),
             prompt=prompt,
             failed_verilog=failed.verilog or "",
             verdict=failed.verdict,
@@ -152,10 +188,24 @@ def _lessons(step: Step, passing: Attempt, run: Run, facts: dict[str, Any]) -> I
         )
 
 
-def _messages(attempt: Attempt) -> list[Message]:
+def answer_of(attempt: Attempt, reasoning: bool) -> Message:
+    """Reasoning that came apart from the reply goes where chat templates look for it."""
+    # A model that learns from a reply that was cut off would learn to stop in mid-sentence.
+    text = bare_design(attempt).content if attempt.truncated else attempt.reply
+    thought = (attempt.reasoning or "").strip()
+    if reasoning and thought and not text.lstrip().startswith("<think>"):
+        text = f"<think>\n{thought}\n</think>\n\n{text.lstrip()}"
+    return Message("assistant", text)
+
+
+def bare_design(attempt: Attempt) -> Message:
+    return Message("assistant", Design.of(attempt.verilog or "").markdown)
+
+
+def prompt_of(attempt: Attempt) -> list[Message]:
     return [Message(turn.get("role", ""), turn.get("content", "")) for turn in attempt.prompt]
 
 
-def _digest(*texts: str) -> str:
+def digest(*texts: str) -> str:
     """Layout alone does not make a design another one."""
     return hashlib.sha256(json.dumps([text.split() for text in texts]).encode()).hexdigest()[:20]

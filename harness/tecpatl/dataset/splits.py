@@ -1,7 +1,7 @@
-"""Which tasks are held out. It follows from their names, so it is the same in every export."""
+"""Which tasks are held out. Unless the user chooses, it follows from their names."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from tecpatl.dataset.summary import qualified
 from tecpatl.tasks.task import Task
@@ -10,16 +10,19 @@ TRAIN, TEST = SPLITS = ("train", "test")
 HELD_OUT_ONE_IN = 5
 
 
-def split_by_name(name: str) -> str:
+def split_by_name(name: str, chosen: Collection[str] | None = None) -> str:
+    if chosen is not None:
+        return TEST if name in chosen or name.partition("/")[2] in chosen else TRAIN
     held_out = int.from_bytes(hashlib.sha256(name.encode()).digest()) % HELD_OUT_ONE_IN == 0
     return TEST if held_out else TRAIN
 
 
-def splits(tasks: Iterable[Task]) -> dict[str, str]:
+def splits(tasks: Iterable[Task], chosen: Collection[str] | None = None) -> dict[str, str]:
     """A prompt shows its given modules, which are other tasks' answers, so the two share a split.
 
     Only the modules that build on nothing have a vote, so a new task that builds on one moves none.
     Where a new task joins both splits they go to `train`: what was trained on cannot be held out.
+    A task that is `chosen` to be held out takes its whole family to `test`.
     """
     named = {qualified(task.suite, task.name): task for task in tasks}
     parts = {
@@ -37,6 +40,10 @@ def splits(tasks: Iterable[Task]) -> dict[str, str]:
         families = [*(f for f in families if f not in related), members.union(*related)]
     found: dict[str, str] = {}
     for family in families:
-        votes = {split_by_name(name) for name in family if not parts.get(name)}
-        found |= dict.fromkeys(family & parts.keys(), TEST if votes == {TEST} else TRAIN)
+        members = family & parts.keys()
+        if chosen is None:
+            held_out = {split_by_name(name) for name in family if not parts.get(name)} == {TEST}
+        else:
+            held_out = any(split_by_name(name, chosen) == TEST for name in members)
+        found |= dict.fromkeys(members, TEST if held_out else TRAIN)
     return dict(sorted(found.items()))

@@ -22,6 +22,7 @@ from made_traces import (
 )
 from small_designs import COUNTER
 
+from tecpatl.dataset.rows import TABLES
 from tecpatl.dataset.splits import split_by_name, splits
 
 EXPORT = Path("export")
@@ -102,7 +103,8 @@ def test_the_same_design_in_another_layout_is_a_duplicate(traces):
     for verilog in ["module m;\nendmodule", "module  m; endmodule\n", "module n; endmodule"]:
         write_run(traces, "pass", origin="mutant", start=start_from(), each={"verilog": verilog})
     manifest = tecpatl_json("export")
-    assert manifest["duplicates_dropped"] == {"attempts": 0, "repairs": 1, "chat": 1}
+    assert manifest["duplicates_dropped"] == dict.fromkeys(TABLES, 0) | {"repairs": 1, "chat": 1}
+    del manifest["rows"]["prompts"]
     assert manifest["rows"] == {
         "attempts": {"train": 3},
         "repairs": {"train": 2},
@@ -119,7 +121,9 @@ def test_scripted_runs_stay_out_unless_asked_for(traces):
 
 
 def test_both_formats_hold_the_same_rows_and_the_checksums_cover_every_file(traces):
-    write_run(traces, "cut sim pass", model=HOSTILE, each={"reasoning": HOSTILE})
+    write_run(
+        traces, "cut sim pass", model=HOSTILE, each={"reasoning": HOSTILE, "cost_usd": 0.1 + 0.2}
+    )
     write_run(traces, "pass", task=HELD_OUT, each={"cost_usd": None})
     assert tecpatl_json("export", "--version", "v1.2")["version"] == "v1.2"
     for parquet in EXPORT.glob("*/*.parquet"):
@@ -131,7 +135,7 @@ def test_both_formats_hold_the_same_rows_and_the_checksums_cover_every_file(trac
     card = yaml.safe_load(files["README.md"].decode().split("---\n")[1])
     named = {file["path"] for config in card["configs"] for file in config["data_files"]}
     assert named == {name for name in files if name.endswith(".parquet")}
-    assert len(named) == 5
+    assert len(named) == 8
 
 
 def test_the_same_traces_give_the_same_bytes_and_others_another_version(traces):

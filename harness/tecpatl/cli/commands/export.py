@@ -1,5 +1,6 @@
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +13,20 @@ from tecpatl.cli.trace_options import (
     selection_options,
 )
 
+if TYPE_CHECKING:
+    from tecpatl.dataset.rows import PromptRow
+    from tecpatl.tasks.task import Task
+
+
+def _task_names(
+    ctx: click.Context, param: click.Parameter, given: Sequence[str]
+) -> list[str] | None:
+    """White space parts them too, so that `--held-out "$(cat FILE)"` works."""
+    names = " ".join(given).replace(",", " ").replace("\ufeff", "").split()
+    if given and not names:
+        raise click.BadParameter("It names no task.")
+    return names or None
+
 
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default="export")
@@ -23,29 +38,50 @@ from tecpatl.cli.trace_options import (
     is_flag=True,
     help="Take repairs of designs that failed only by differing from an imported reference.",
 )
+@click.option(
+    "--include-reasoning",
+    is_flag=True,
+    help="Keep a model's reasoning in the replies of `chat` and `pairs`, in <think> tags.",
+)
+@click.option(
+    "--held-out",
+    metavar="TASKS",
+    multiple=True,
+    callback=_task_names,
+    help="The tasks of the test split, between commas. Default: one in five, by name.",
+)
 @json_option
 def command(
     folder: Path,
     version: str | None,
     include_scripted: bool,
     include_reference_mismatches: bool,
+    include_reasoning: bool,
+    held_out: list[str] | None,
     as_json: bool,
     **wanted: Any,
 ) -> None:
     """Write the dataset to FOLDER (by default ./export), as JSONL and Parquet."""
     from tecpatl.dataset.export import export
-    from tecpatl.dataset.splits import SPLITS, TEST
+    from tecpatl.dataset.splits import SPLITS, TEST, split_by_name
 
     damage = DamageLog()
     runs = selected_runs(damage, **wanted)
+    tasks = readable_tasks()
     manifest = export(
         runs,
-        readable_tasks(),
+        tasks,
         folder,
         version=version,
         include_scripted=include_scripted,
         include_reference_mismatches=include_reference_mismatches,
+        include_reasoning=include_reasoning,
+        held_out=held_out,
+        prompts=_prompts(tasks, wanted),
     )
+    tested = manifest["splits"][TEST]
+    if held_out and (others := [t for t in tested if split_by_name(t, held_out) != TEST]):
+        warn(f"held out too, because given modules tie them to those: {', '.join(others)}")
     if unknown := manifest["unknown_tasks"]:
         warn(f"split by name alone, because they cannot be read from ./tasks: {', '.join(unknown)}")
     if as_json:
@@ -58,7 +94,7 @@ def command(
             for table, dropped in manifest["duplicates_dropped"].items()
         ],
     )
-    say(f"\nHeld-out tasks: {', '.join(manifest['splits'][TEST]) or 'none'}")
+    say(f"\nHeld-out tasks: {', '.join(tested) or 'none'}")
     if left_out := [f"{runs:,} {why}" for why, runs in manifest["left_out"].items() if runs]:
         say(f"Runs left out: {', '.join(left_out)}")
     if (doubtful := manifest["reference_mismatch_repairs"]) and not include_reference_mismatches:
@@ -69,3 +105,20 @@ def command(
     if passes := [f"{n:,} {level}" for level, n in manifest["passes_by_assurance"].items()]:
         say(f"Passes, by assurance: {', '.join(passes)}")
     say(f"Wrote version {manifest['version']} to {folder}")
+
+
+def _prompts(tasks: Sequence["Task"], wanted: dict[str, Any]) -> Iterator["PromptRow"]:
+    """Of the tasks as they are today, whether or not any model has run them."""
+    from tecpatl.agent.prompts import prompt
+    from tecpatl.dataset.rows import Message, prompt_row
+    from tecpatl.dataset.summary import qualified
+    from tecpatl.tasks.task import FULL
+
+    for task in tasks:
+        names = {"task": {task.name, qualified(task.suite, task.name)}}
+        names["task_hash"] = {task.content_hash}
+        if all(own.intersection(wanted[field] or own) for field, own in names.items()):
+            for level in task.spec_levels:
+                if level in (wanted["spec_level"] or [FULL]):
+                    messages = [Message(turn.role, turn.content) for turn in prompt(task, level)]
+                    yield prompt_row(task, level, messages)

@@ -2,16 +2,17 @@
 PYTHON ?= python3
 TASK ?= counter_4bit
 BIN := .venv/bin
+TRAINERS := .venv-trainers
 RECORDED := traces/down_counter/20261226T105603Z-local_smollm3_3b-full-926cbacf2aa1.jsonl
 
-.PHONY: run test test-all test-cores lint setup schema pins
+.PHONY: run test test-all test-cores test-trainers lint setup schema pins
 
 # The local model is likelier to be right in a fresh design than in a second repair.
 run: setup
 	$(BIN)/tecpatl run $(TASK) --max-attempts 2 --max-runs 5 --exit-zero --meanwhile $(RECORDED) $(ARGS)
 
 # .ci/run has a stage for each marker that is left out here, but for cpu_full.
-OUTSIDE := browser or cpu or cpu_full or local_model or packaging or workflows
+OUTSIDE := browser or cpu or cpu_full or local_model or packaging or trainers or workflows
 PYTEST := $(BIN)/pytest -n auto --dist worksteal
 
 test: .venv/.dev
@@ -22,6 +23,12 @@ test-all: .venv/.dev
 
 test-cores: .venv/.dev
 	$(PYTEST) -m "cpu or cpu_full" $(ARGS)
+
+# The trainers hold some of our dependencies to old releases, so the tests of those run again.
+test-trainers: $(TRAINERS)/.ready
+	$(TRAINERS)/bin/pytest -m trainers harness/tests/adapters $(ARGS)
+	$(TRAINERS)/bin/pytest harness/tests/server harness/tests/models/test_local.py \
+		-k "test_serve or interrupted_download or refused_download or fetched_once"
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -41,6 +48,7 @@ COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header 
 pins:
 	$(COMPILE) pyproject.toml -o requirements.txt $(ARGS)
 	$(COMPILE) pyproject.toml --extra dev -c requirements.txt -o requirements-dev.txt $(ARGS)
+	$(COMPILE:--universal=) pyproject.toml --group trainers -o requirements-trainers.txt $(ARGS)
 
 .venv/.runtime: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Tecpatl needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
@@ -51,4 +59,11 @@ pins:
 
 .venv/.dev: .venv/.runtime requirements-dev.txt
 	@$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	@touch $@
+
+# pip picks the build of torch that the machine is set up for, and uv is quicker for the rest.
+$(TRAINERS)/.ready: requirements-trainers.txt pyproject.toml
+	@test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
+	@$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile --no-deps -c $< torch uv
+	@$(@D)/bin/uv pip install --quiet --python $(@D) -c $< --group trainers -e .
 	@touch $@

@@ -35,6 +35,15 @@ def test_a_new_task_validates(words, module, depth):
     assert result.exit_code == 0, result.output
 
 
+@pytest.mark.thorough
+def test_a_new_task_of_several_files_validates():
+    tecpatl("new", "tally", "--files")
+    task = load_task("tally")
+    assert [file.name for file in task.packages] == ["tally_pkg.sv"]
+    result = tecpatl("validate", "tally")
+    assert result.exit_code == 0, result.output
+
+
 def test_a_wrong_example_in_the_new_spec_fails_a_test():
     tecpatl("new", "tally")
     spec = Path("tasks/tally/spec.md")

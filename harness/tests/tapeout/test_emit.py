@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tecpatl import load_task
 from tecpatl.tapeout.project import read_manifest
 from tecpatl.tasks.shuttle import PINS
 
@@ -27,6 +28,16 @@ def run(tecpatl, here):
 def contents(folder):
     files = filter(Path.is_file, folder.rglob("*"))
     return {str(path.relative_to(folder)): path.read_text() for path in files}
+
+
+def test_several_files_go_out_as_the_one_text_that_was_judged(tecpatl, here):
+    (folder := here / "rtl").mkdir()
+    (folder / "top.v").write_text(f'`include "note.vh"\n{load_task("tt_wrapper").reference}')
+    (folder / "note.vh").write_text("`define UNUSED 1\n")
+    tecpatl(*EMIT, "--design", folder)
+    source = (here / "tt_projects" / "tt_wrapper" / "src" / "project.v").read_text()
+    assert "`define UNUSED 1" in source
+    assert "`include" not in source
 
 
 def test_the_committed_project_is_not_stale(tecpatl, here, pytestconfig):

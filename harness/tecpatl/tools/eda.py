@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tecpatl.errors import HarnessError
 from tecpatl.tools import conda
+from tecpatl.tools.cache import cache_dir
 from tecpatl.tools.process import run, scratch_folder
 
 PROGRAMS = ("iverilog", "vvp", "yosys", "yosys-abc")
@@ -36,6 +37,19 @@ def install_command() -> str:
 
 def toolchain() -> Toolchain:
     """The user's chosen tools, else the pinned ones (installed on first use), else PATH's."""
+    variables = (os.environ.get(name) for name in ("TECPATL_OSS_CAD_ROOT", "PATH"))
+    settings = (*variables, cache_dir(), conda.load_pin("eda"))
+    tools = _found.get(settings)
+    if not (tools and all(map(Path.exists, (tools.iverilog, tools.vvp, tools.yosys, tools.abc)))):
+        tools = _found[settings] = _search()
+    return tools
+
+
+_found: dict[object, Toolchain] = {}
+"""Every gate and every run of a tool asks, and a search takes half a millisecond."""
+
+
+def _search() -> Toolchain:
     if root := os.environ.get("TECPATL_OSS_CAD_ROOT"):
         cure = "Point it at the folder that holds bin/, or unset it to use the pinned tools."
         _check_folder(Path(root).absolute(), "TECPATL_OSS_CAD_ROOT")

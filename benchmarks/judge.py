@@ -3,7 +3,6 @@
 python benchmarks/judge.py
 """
 
-import ctypes
 import json
 import os
 import resource
@@ -16,6 +15,8 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from cpu_time import adopt_orphans
+
 from tecpatl.mutation.mutants import generate
 from tecpatl.tasks.suite import load_task
 from tecpatl.tasks.task import Task
@@ -24,7 +25,6 @@ from tecpatl.tools.eda import toolchain
 ROUNDS = 9
 TECPATL = Path(sys.executable).with_name("tecpatl")
 PLAIN_RUNNER = Path(__file__).with_name("plain_runner.py")
-PR_SET_CHILD_SUBREAPER = 36
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def mutation() -> None:
 
 
 if __name__ == "__main__":
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+    adopt_orphans()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["PATH"] = f"{toolchain().iverilog.parent}{os.pathsep}{os.environ['PATH']}"
     start_up()

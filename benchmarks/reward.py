@@ -5,14 +5,10 @@ python benchmarks/reward.py --memory 10000
 """
 
 import argparse
-import ctypes
-import os
-import resource
 import subprocess
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,6 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import psutil
+from cpu_time import adopt_orphans, cpu_so_far, family
 from jinja2 import Template
 
 import tecpatl
@@ -31,7 +28,6 @@ from tecpatl.tools.limits import Limits
 
 T = TypeVar("T")
 ROOT = Path(__file__).parents[1]
-PR_SET_CHILD_SUBREAPER = 36
 TARGET_RATIO, TARGET_RATE = 2, 10
 
 
@@ -85,21 +81,6 @@ class Plain:
             ).returncode:
                 return False
             return "Mismatches: 0\n" in run([self._tools.vvp, "-n", "sim.vvp"]).stdout
-
-
-def cpu_so_far() -> float:
-    """Of this process and all that it has started: ended, orphaned, or still serving."""
-    with suppress(ChildProcessError):
-        while os.waitpid(-1, os.WNOHANG)[0]:
-            pass
-    ended = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return sum(sum(usage[:2]) for usage in ended) + sum(
-        sum(p.cpu_times()[:4]) for p in family()[1:]
-    )
-
-
-def family() -> list[psutil.Process]:
-    return [psutil.Process(), *psutil.Process().children(recursive=True)]
 
 
 def speed() -> None:
@@ -163,5 +144,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memory", type=int, metavar="CALLS", help="follow the memory instead")
     arguments = parser.parse_args()
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+    adopt_orphans()
     memory(arguments.memory) if arguments.memory else speed()

@@ -1,4 +1,4 @@
-"""How near a sweep comes to the time that its model, or its gates, would need alone.
+"""How near a sweep comes to the time that its model, or its gates, would need alone. Linux only.
 
 python benchmarks/sweep.py --runs 200
 """
@@ -11,6 +11,8 @@ import sys
 import time
 from itertools import count
 from pathlib import Path
+
+from cpu_time import adopt_orphans, cpu_so_far
 
 from tecpatl.gates.judge import judge
 from tecpatl.gates.result import Verdict
@@ -31,16 +33,17 @@ def design(task: Task, number: int) -> str:
     return f"{body}  wire [31:0] serial_{number} = {number};\n{end}{rest}"
 
 
-def gates_alone(task: Task, runs: int) -> float:
+def gates_alone(task: Task, runs: int) -> tuple[float, float]:
+    """Wall time and CPU time."""
     judge(task, task.reference)  # the baseline pays for no start-up; the sweep does
-    started = time.monotonic()
+    started, cpu = time.monotonic(), cpu_so_far()
     verdicts = set(in_parallel(lambda n: judge(task, design(task, n)).verdict, range(runs)))
     assert verdicts == {Verdict.PASS}, verdicts
-    return time.monotonic() - started
+    return time.monotonic() - started, cpu_so_far() - cpu
 
 
-def sweep(task: Task, runs: int, delay: float, concurrency: int) -> float:
-    """The whole command, from the start of Python to its exit."""
+def sweep(task: Task, runs: int, delay: float, concurrency: int) -> tuple[float, float]:
+    """The whole command, from the start of Python to its exit. Its CPU time is not the provider's."""
     numbers = count()
     with (
         scratch_folder() as traces,
@@ -50,12 +53,13 @@ def sweep(task: Task, runs: int, delay: float, concurrency: int) -> float:
         options = flags | {"samples": runs, "concurrency": concurrency, "traces": traces}
         command = [sys.executable, "-m", "tecpatl", "sweep", "--json"]
         command += [f"--{name}={value}" for name, value in options.items()]
-        started = time.monotonic()
+        started, cpu = time.monotonic(), cpu_so_far() - time.process_time()
         done = subprocess.run(command, capture_output=True, text=True)
         seconds = time.monotonic() - started
+        cpu = cpu_so_far() - time.process_time() - cpu
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["tallies"][0]["passed"] == len(provider.requests) == runs
-    return seconds
+    return seconds, cpu
 
 
 def main() -> None:
@@ -63,18 +67,23 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--task", default="counter_4bit")
     parser.add_argument("--delay", type=float, default=2, help="seconds for each reply")
-    parser.add_argument("--concurrency", type=int, nargs="+", default=[4, 16])
+    parser.add_argument("--concurrency", type=int, nargs="+", default=[4, 16, 64])
     args = parser.parse_args()
     task = load_task(args.task)
-    cpu_bound = gates_alone(task, args.runs)
-    print(f"{args.runs} runs of {task.name}, {args.delay:g} s a reply, {cores()} cores.\n")
-    print(f"| Calls at once | Model alone | Gates alone | Sweep | Ratio (target {TARGET}) |")
-    print("|--:|--:|--:|--:|--:|")
+    adopt_orphans()
+    cpu_bound, gates_cpu = gates_alone(task, args.runs)
+    print(f"{args.runs} runs of {task.name}, {args.delay:g} s a reply, {cores()} cores.")
+    print(f"The gates alone take {gates_cpu:.0f} s of CPU time. The target is {TARGET}.\n")
+    print(
+        "| Calls at once | Model alone | Gates alone | Sweep | Ratio | CPU time over the gates' |"
+    )
+    print("|--:|--:|--:|--:|--:|--:|")
     for concurrency in args.concurrency:
         model_bound = math.ceil(args.runs / concurrency) * args.delay
-        seconds = sweep(task, args.runs, args.delay, concurrency)
+        seconds, cpu = sweep(task, args.runs, args.delay, concurrency)
         times = " | ".join(f"{figure:.0f} s" for figure in (model_bound, cpu_bound, seconds))
-        print(f"| {concurrency} | {times} | {seconds / max(model_bound, cpu_bound):.2f} |")
+        ratio = seconds / max(model_bound, cpu_bound)
+        print(f"| {concurrency} | {times} | {ratio:.2f} | {cpu / gates_cpu:.2f} |")
 
 
 if __name__ == "__main__":

@@ -57,7 +57,9 @@ class Program:
 def python_environment(*first: Path) -> dict[str, str]:
     """What a child Python needs to import this copy of Tecpatl, quickly and repeatably."""
     package_root = Path(__file__).parents[2]
-    libraries = [p for p in sys.path if p.rstrip("/").endswith(("/site-packages", "/dist-packages"))]
+    libraries = [
+        p for p in sys.path if p.rstrip("/").endswith(("/site-packages", "/dist-packages"))
+    ]
     env = {
         "PYTHONPATH": os.pathsep.join(dict.fromkeys(map(str, [*first, package_root, *libraries]))),
         # Keeps bytecode out of task folders, and provides it where the installer wrote none.

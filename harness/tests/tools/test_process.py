@@ -207,3 +207,23 @@ def test_a_server_that_died_while_idle_is_replaced(tmp_path):
 )
 def test_a_tools_words_are_the_same_on_every_machine(said, kept):
     assert portable(said) == kept
+
+
+@pytest.mark.parametrize(
+    "mishap", ["1 / 0", "os.abort()", "while True: pass", "bytes(2**32).hex()"]
+)
+def test_a_server_that_does_not_fork_answers_only_for_quick_jobs_that_end_well(tmp_path, mishap):
+    code = "import os; from tecpatl.tools import forked\n"
+    code += "forked.serve_unforked(lambda: exec(os.environ['JOB']))"
+    server = Program("It", (sys.executable, "-S", "-c", code), (*python_environment().items(),))
+
+    def pid():
+        job = "with open('pid', 'w') as file: file.write(str(os.getpid()))"
+        assert server.run(tmp_path, Limits(), {"JOB": job}).ok
+        return (tmp_path / "pid").read_text()
+
+    first = pid()
+    assert pid() == first
+    with pytest.raises(HarnessError, match="It stopped unexpectedly"):
+        server.run(tmp_path, Limits(), {"JOB": mishap})
+    assert pid() != first

@@ -71,7 +71,12 @@ def parse(source: str, top: str, limits: Limits) -> Parsed:
     with scratch_folder() as folder:
         (folder / "design.v").write_bytes(encoded)
         settings = {"TECPATL_TOP": top, "TECPATL_BITS": f"{limits.signal_bits} {limits.array_bits}"}
-        completed = worker.run(folder, limits, settings)
+        try:
+            completed = replace(worker, argv=(*worker.argv, "unforked")).run(
+                folder, limits, settings
+            )
+        except HarnessError:  # only a process of its own shows whether the design is at fault
+            completed = worker.run(folder, limits, settings)
         if completed.exceeded:
             return Parsed((too_large(f"elaborating it takes more than {completed.exceeded}"),))
         if not completed.ok:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -168,14 +169,20 @@ def _port(port: Any, found: Findings) -> dict[str, Any]:
     }
 
 
+def _job() -> None:
+    top, bits = os.environ["TECPATL_TOP"], map(int, os.environ["TECPATL_BITS"].split())
+    result = analyse(Path("design.v").read_bytes(), top, *bits)
+    Path("report.json").write_text(json.dumps(result))
+
+
 if __name__ == "__main__":
+    if sys.argv[1:] == ["unforked"]:
+        forked.serve_unforked(_job)
     forked.serve()
     try:
-        top, bits = os.environ["TECPATL_TOP"], map(int, os.environ["TECPATL_BITS"].split())
-        result = analyse(Path("design.v").read_bytes(), top, *bits)
+        _job()
     except Exception as error:
         # On a normal exit, slang's bindings would bury this under a list of their objects.
         print(f"{type(error).__name__}: {error}", flush=True)
         os._exit(1)
-    Path("report.json").write_text(json.dumps(result))
     os._exit(0)  # tearing Python down takes longer than the job

@@ -43,7 +43,7 @@ def gates_alone(task: Task, runs: int) -> tuple[float, float]:
 
 
 def sweep(task: Task, runs: int, delay: float, concurrency: int) -> tuple[float, float]:
-    """The whole command, from the start of Python to its exit. Its CPU time is not the provider's."""
+    """The whole command, from the start of Python to its exit, without the provider's CPU time."""
     numbers = count()
     with (
         scratch_folder() as traces,

@@ -66,7 +66,7 @@ class Elaborated:
     @property
     def has_latch(self) -> bool:
         """`circuit` shows none: its buffers hide the feedback that Yosys would make one of."""
-        return "\n  cell $dlatch " in self.rtlil
+        return bool(re.search(r"\n  cell \$a?dlatch", self.rtlil))
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,18 @@ _SHUTTLE_PINS = {"reset": "rst_n", "value": "ui_in", "total": "uo_out", "active"
 
 
 def start_task(
-    name: str, *, tapeout: bool = False, several_files: bool = False, stream: bool = False
+    name: str,
+    *,
+    tapeout: bool = False,
+    several_files: bool = False,
+    stream: bool = False,
+    parameters: bool = False,
 ) -> list[Path]:
     """Write `tasks/NAME` and `mutants/NAME` under the working directory. Returns the files."""
-    if stream and (tapeout or several_files):
+    if (stream or parameters) and sum((tapeout, several_files, stream, parameters)) > 1:
+        option = "--stream" if stream else "--parameters"
         raise InputError(
-            "--stream starts from an example of its own. Give it with no other option."
+            f"{option} starts from an example of its own. Give it with no other option."
         )
     module = shuttle.PREFIX + re.sub(r"^tt_(um_)?", "", name) if tapeout else name
     _check_name(name, module)
@@ -57,6 +63,9 @@ def start_task(
             module=module,
             tapeout=tapeout,
             several_files=several_files,
+            parameters=parameters,
+            bits="WIDTH" if parameters else 8,
+            literal="'" if parameters else "8'd",
             **pins,
         )
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -44,6 +44,16 @@ def test_a_new_task_of_several_files_validates():
     assert result.exit_code == 0, result.output
 
 
+@pytest.mark.thorough
+def test_a_new_task_with_parameters_validates():
+    tecpatl("new", "tally", "--parameters")
+    (listed,) = [t for t in json.loads(tecpatl("tasks", "--json").stdout) if t["name"] == "tally"]
+    assert listed["parameters"] == {"WIDTH": {"default": 8, "min": 4, "max": 32}}
+    assert [setting["WIDTH"] for setting in listed["settings"]] == [8, 4, 13, 32]
+    result = tecpatl("validate", "tally", "--jobs", "1")
+    assert result.exit_code == 0, result.output
+
+
 def test_a_wrong_example_in_the_new_spec_fails_a_test():
     tecpatl("new", "tally")
     spec = Path("tasks/tally/spec.md")

@@ -80,6 +80,17 @@ def test_a_finding_at_another_setting_keeps_its_line_and_column(task):
     assert [(f.line, f.column) for f in errors(judgement)] == [(4, 41)]
 
 
+def test_the_default_may_come_from_a_package_in_another_file(task):
+    body = "if (W == 5)\n assign y = b;\nelse assign y = a + 1;"
+    files = {
+        "top.sv": plus_one(body, "#(parameter int W = sizes::USUAL)"),
+        "sizes.sv": "package sizes;\n  localparam USUAL = 2;\nendpackage\n",
+    }
+    judgement = judge(task, files)
+    assert judgement.gate("lint").setting == {"W": 5}
+    assert [(f.file, f.line) for f in errors(judgement)] == [("top.sv", 3)]
+
+
 def test_the_contract_can_use_a_parameter(tmp_path):
     formal = {"compare_when": {"y": "a != W + 1"}}
     task = write_plus_one(tmp_path, formal=formal, settings=[{"W": 5}])
@@ -137,6 +148,7 @@ STYLES = {
 }
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("style", STYLES)
 def test_every_tool_takes_an_override_as_an_instance_would(tmp_path, style):
     task = write_plus_one(tmp_path, settings=[{"W": 5}])

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from made_traces import CYCLES, HOSTILE, id_of, tecpatl, write_hostile_traces, write_run
 from small_designs import COUNTER
+from small_parameters import plus_one, write_plus_one
 
 from tecpatl.reports.listing import changes, listing
 from tecpatl.reports.waveform import waveform
@@ -46,6 +47,20 @@ def test_a_real_run_shows_its_designs_diff_verdict_and_waveform(traces, tmp_path
     assert "Test holds_when_disabled: count is 1, expected 0" in page.text
     assert COUNTER.reference in page.text
     assert {"line added", "line removed", "fault", "expected"} <= set(page.values("class"))
+
+
+def test_a_run_with_parameters_shows_the_settings(traces, tmp_path):
+    write_plus_one(tmp_path, settings=[{"W": 5}])
+    (script := tmp_path / "script").mkdir()
+    (script / "1.md").write_text(plus_one("assign y = (a + 1) % 4;"))
+    (script / "2.md").write_text(plus_one())
+    tecpatl("run", "plus_one", "--model", f"scripted:{script}")
+    tecpatl("report")
+    (path,) = SITE.glob("runs/*.html")
+    assert "Test both_ends, with W=5" in Page(path).text
+    assert "PASS (proven, at W=2; W=5)" in Page(path).text
+    (path,) = SITE.glob("tasks/plus?one*.html")
+    assert "W (1 to 5). A design is judged at W=2; W=5." in Page(path).text
 
 
 def test_every_page_is_reached_and_every_link_lands_inside_the_site(traces):

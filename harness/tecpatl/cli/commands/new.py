@@ -10,12 +10,17 @@ from tecpatl.cli.output import json_option, say, say_json
     "--files", "several", is_flag=True, help="Give it a package, and a reference of several files."
 )
 @click.option("--stream", is_flag=True, help="Leave its timing open, under a checker.")
+@click.option("--parameters", is_flag=True, help="Make its width a parameter.")
 @json_option
-def command(name: str, tapeout: bool, several: bool, stream: bool, as_json: bool) -> None:
+def command(
+    name: str, tapeout: bool, several: bool, stream: bool, parameters: bool, as_json: bool
+) -> None:
     """Start the task NAME in ./tasks, from one that already validates."""
     from tecpatl.validation.scaffold import start_task
 
-    paths = start_task(name, tapeout=tapeout, several_files=several, stream=stream)
+    paths = start_task(
+        name, tapeout=tapeout, several_files=several, stream=stream, parameters=parameters
+    )
     files = [path.as_posix() for path in paths]
     if as_json:
         say_json({"task": name, "files": files})

@@ -27,7 +27,7 @@ class Header:
 
         The language treats an override as it treats a default: it takes the parameter's type, or
         else gives it one, and other parameters follow from it. Done in the text, it is the same
-        in every tool. The tools' own options for it differ on signs, types and dependent values.
+        in every tool.
         """
         text = self.text
         places = [(*p.span, values[p.name]) for p in self.parameters if p.span and p.name in values]

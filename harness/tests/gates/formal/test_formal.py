@@ -27,6 +27,11 @@ class TestOutcomes:
         assert outcome(formal(FIFO, masked)) == "proven"
         assert outcome(formal(COUNTER, glitch_at(20).replace("4'd0", "4'bz"))) == "refuted"
 
+    def test_a_latch_that_is_only_ever_cleared_can_be_compared(self, tmp_path):
+        logic = "reg low; always @* if (a[0]) low = 0; assign y = ~a | {2{low & a[0]}};"
+        design = INVERTER.replace("assign y = ~a;", logic)
+        assert outcome(formal(read_task(write_inverter(tmp_path)), design)) == "proven"
+
     def test_another_encoding_is_proven(self):
         downwards = counter(
             """

@@ -16,7 +16,16 @@ _SHARED = (
     "errors.py",
     "templating.py",
 )
-_REPLY_READERS = ("extraction", "spacing", "passages", "quotes", "reasoning", "reply", "tool_calls")
+_REPLY_READERS = (
+    "extraction",
+    "file_names",
+    "spacing",
+    "passages",
+    "quotes",
+    "reasoning",
+    "reply",
+    "tool_calls",
+)
 SOURCES = {
     "task": (*_SHARED, *(f"agent/{name}.py" for name in _REPLY_READERS)),
     "core": (*_SHARED, "cpu/**/*", "tournament/referee.py", "tournament/rule.py"),

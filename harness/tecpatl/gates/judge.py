@@ -49,7 +49,7 @@ def judge(
     source = Design.of(source).text
     if keep:
         for each in task.at_each_setting():
-            prepare_folder(folder_for(keep, each))
+            prepare_folder(folder_for(keep, each.setting, task.defaults))
     limits = limits or Limits()
     # Standard cells have no memories, and a large one cannot be given its first contents.
     if task.tapeout or task.needs_liberty or task.initial_values:

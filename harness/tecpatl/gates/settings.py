@@ -1,6 +1,6 @@
 """Run a gate at each setting of a task's parameters. The gate itself sees plain widths."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +17,8 @@ def at_every_setting(name: str, check: Callable[[Job], GateResult], job: Job) ->
         return check(job)
 
     def at(task: Task) -> GateResult:
-        there = replace(job, task=task, keep=job.keep and folder_for(job.keep, task))
+        keep = job.keep and folder_for(job.keep, task.setting, task.defaults)
+        there = replace(job, task=task, keep=keep)
         return replace(guarded(lambda _: check(there), name), setting=task.setting)
 
     results = []
@@ -33,9 +34,9 @@ def at_every_setting(name: str, check: Callable[[Job], GateResult], job: Job) ->
     return replace(weakest, settings=settings, findings=_with_warnings(weakest, results))
 
 
-def folder_for(keep: Path, task: Task) -> Path:
-    """Where `judge --keep` leaves the files of this task's setting."""
-    return keep if task.has_default_setting else keep / spelled(task.setting).replace(" ", "")
+def folder_for(keep: Path, setting: Mapping[str, int], defaults: Mapping[str, int]) -> Path:
+    """Where `judge --keep` leaves the files of a setting."""
+    return keep if setting == defaults else keep / spelled(setting).replace(" ", "")
 
 
 def _weakness(result: GateResult) -> tuple[int, ...]:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from tecpatl.gates.advice import HEADING
 from tecpatl.gates.result import GateResult, Judgement
+from tecpatl.gates.settings import folder_for
+from tecpatl.tasks.parameters import spelled
 
 _LOG_LINE = re.compile(r" *[\d.]+ns +[A-Z]+ +cocotb\.regression +[^*\s]")
 _TRACEBACK = re.compile(r"( *)Traceback \(most recent call last\):")
@@ -22,7 +24,11 @@ def _verdict(judgement: Judgement, kept: Path) -> str:
 def _raw(judgement: Judgement, kept: Path) -> str:
     """The simulator's log where a test failed. Otherwise the bare diagnostics, all of them."""
     gate = deciding_gate(judgement)
-    lines = [
+    lines = []
+    if gate.setting:
+        lines.append(f"Parameters: {spelled(gate.setting)}")
+        kept = folder_for(kept, gate.setting, gate.settings[0])
+    lines += [
         f"{f.file or 'design.v'}{f':{f.line}' if f.line else ''}: {f.severity}: {f.message}"
         for f in gate.findings
     ]

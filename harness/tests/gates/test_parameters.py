@@ -8,6 +8,7 @@ from tecpatl.gates.job import Job
 from tecpatl.gates.judge import judge
 from tecpatl.gates.result import GateResult, Label, Proof, Status
 from tecpatl.gates.settings import at_every_setting
+from tecpatl.harvest import styles
 from tecpatl.tools.eda import toolchain
 from tecpatl.tools.limits import Limits
 from tecpatl.training.scale import PASSED, credit
@@ -59,6 +60,8 @@ def test_feedback_names_the_setting_that_failed_and_no_later_one(task, tmp_path)
     assert "W=3" not in judgement.feedback
     assert "a [4:0]" in (tmp_path / "W=5/sim/waves.vcd").read_text()
     assert "a [1:0]" in (tmp_path / "sim/waves.vcd").read_text()
+    raw = styles.STYLES["raw"](judgement, tmp_path)
+    assert raw.startswith("Parameters: W=5") and "both_ends failed" in raw
 
 
 def test_the_reward_grows_with_the_settings_that_pass(task):

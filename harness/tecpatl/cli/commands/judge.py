@@ -78,7 +78,8 @@ def command(
         say_json(judgement.to_json())
     else:
         say(f"\n{judgement.feedback}\n")
-        folders = [folder_for(keep, each) for each in loaded.at_each_setting()] if keep else []
+        settings = [each.setting for each in loaded.at_each_setting()]
+        folders = [folder_for(keep, each, loaded.defaults) for each in settings] if keep else []
         for gate, folder in product(judgement.gates, folders):
             if (waves := folder / gate.name / "waves.vcd").exists():
                 say(f"Waveform: {waves}; repeat it with {waves.with_name('rerun.sh')}")

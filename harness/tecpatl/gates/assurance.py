@@ -70,6 +70,11 @@ def _strength_of(gates: Sequence[Mapping[str, Any]]) -> Assurance:
     ]
     if formal is None:
         return Assurance(Level.PARTIAL.value, None, (*skipped, "formal"))
+    if formal.get("status") == "pass":  # its proof takes the crossings for safe
+        is_open = (
+            g for g in gates if (g.get("name"), g.get("status")) == ("crossing", "undecided")
+        )
+        formal = next(is_open, formal)
     proof = formal.get("proof")
     searched = proof.get("searched_cycles") if isinstance(proof, Mapping) else None
     cycles = searched if isinstance(searched, int) and searched > 0 else None

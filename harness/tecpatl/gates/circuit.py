@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -14,6 +14,8 @@ Bit = int | str
 """A net's number, or a constant such as "0"."""
 
 _STORAGE = re.compile(r"dff|dlatch|^\$_?(ff|sr)(_|$)|memwr", re.I)
+_SYNCHRONOUS = ("$dff", "$dffe", "$memwr", "$memwr_v2")
+_CLOCKED = (*_SYNCHRONOUS, "$adff", "$adffe", "$aldff", "$aldffe", "$dffsr", "$dffsre")
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +122,11 @@ class Circuit:
 
     def is_synchronous(self, clock: str | None) -> bool:
         """All state changes on the clock's rising edge alone, and the clock is never data."""
-        clocks = set(self._module["ports"][clock]["bits"]) if clock else set()
+        return self.is_clocked_by([clock] if clock else [], _SYNCHRONOUS)
+
+    def is_clocked_by(self, ports: Sequence[str], types: Collection[str] = _CLOCKED) -> bool:
+        """All storage is of these types and takes a rising edge of a port, which is never data."""
+        clocks = {bit for port in ports for bit in self.port(port)}
         buffers = (zip(c.inputs, c.outputs, strict=True) for c in self.cells if c.is_buffer)
         wires = [pair for buffer in buffers for pair in buffer]
         while copies := {copy for bit, copy in wires if bit in clocks} - clocks:
@@ -130,7 +136,7 @@ class Circuit:
         for cell in self.cells:
             uses = sum(bit in clocks for bit in cell.inputs)
             if cell.is_storage:
-                plain = cell.type in ("$dff", "$dffe", "$memwr", "$memwr_v2")
+                plain = cell.type in types
                 rising = plain and int(cell.data["parameters"]["CLK_POLARITY"], 2) == 1
                 if not (rising and cell.data["connections"]["CLK"][0] in clocks and uses == 1):
                     return False

@@ -7,7 +7,7 @@ from pathlib import Path
 from tecpatl.gates.feedback import feedback
 from tecpatl.gates.job import Built, Job
 from tecpatl.gates.keep import prepare_folder
-from tecpatl.gates.kinds import GATES_BY_KIND, why_skipped
+from tecpatl.gates.kinds import GATES_BY_KIND, gates_of, why_skipped
 from tecpatl.gates.placing import placed
 from tecpatl.gates.result import GateResult, Judgement, Status
 from tecpatl.gates.runner import choose, run_gates, verdict_of
@@ -18,7 +18,8 @@ from tecpatl.tasks.task import FULL, Task
 from tecpatl.tools.eda import toolchain
 from tecpatl.tools.limits import Limits
 
-GATES = tuple(GATES_BY_KIND[Native])
+GATES = tuple(name for name, gate in GATES_BY_KIND[Native].items() if not gate.applies)
+"""Those that every task has."""
 
 
 def judge(
@@ -42,8 +43,8 @@ def judge(
     A fault of the tools or the testbench is returned as the verdict `ERROR`, not raised.
     """
     task.spec(spec_level)
-    listed = GATES_BY_KIND[type(task.kind)]
-    chosen = {"lint", *choose("gate", gates, listed)}
+    listed = gates_of(task)
+    chosen = {"lint", *choose("gate", gates, GATES_BY_KIND[type(task.kind)])}
     if task.tapeout is None:
         chosen.add("tapeout")  # it says that it does not apply, so the pass is none the weaker
     source = Design.of(source).text

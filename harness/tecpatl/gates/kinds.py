@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from tecpatl.gates import lint, netlist, sim, synth
+from tecpatl.gates.crossing import gate as crossing
 from tecpatl.gates.formal import gate as formal
 from tecpatl.gates.imported.power_up import powered_up
 from tecpatl.gates.job import Job
@@ -21,6 +22,8 @@ class Gate:
     """The verdict on a design that fails it."""
     prepare: Callable[[Task], None] = lambda task: None
     """Fetches what the check will need, or raises `HarnessError`."""
+    applies: Callable[[Task], bool] | None = None
+    """If it is for some tasks only. Any other does not have the gate, not even as skipped."""
 
 
 GATES_BY_KIND = {
@@ -29,6 +32,7 @@ GATES_BY_KIND = {
         "sim": Gate(sim.check, Verdict.SIM_FAIL),
         "synth": Gate(synth.check, Verdict.SYNTH_FAIL),
         "netlist": Gate(netlist.check, Verdict.NETLIST_FAIL, netlist.prepare),
+        "crossing": Gate(crossing.check, Verdict.CROSSING_FAIL, applies=crossing.applies),
         "formal": Gate(formal.check, Verdict.FORMAL_FAIL),
         "tapeout": Gate(tapeout.check, Verdict.TT_FAIL, tapeout.prepare),
     },
@@ -41,6 +45,11 @@ GATES_BY_KIND = {
         "tapeout": Gate(tapeout.check, Verdict.TT_FAIL, tapeout.prepare),
     },
 }
+
+
+def gates_of(task: Task) -> dict[str, Gate]:
+    listed = GATES_BY_KIND[type(task.kind)].items()
+    return {name: gate for name, gate in listed if not gate.applies or gate.applies(task)}
 
 
 def why_skipped(job: Job, gate: str, chosen: Collection[str]) -> str | None:

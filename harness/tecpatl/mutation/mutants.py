@@ -30,13 +30,15 @@ class Mutant:
 def generate(task: Task, seed: int | None = None) -> list[Mutant]:
     """The same mutants in the same order for the same seed, which by default is the task's."""
     rng = random.Random(task.seed if seed is None else seed)
-    reset = task.reset.port if task.reset else None
+    resets = {reset.port for reset in task.interface.resets}
     design, linked, sources = Design.of(task.reference), task.link(task.reference), SourceManager()
     tree = SyntaxTree.fromText(linked.text, sources)
     edits: list[Edit] = []
 
     def visit(node: Any) -> None:
-        edits.extend(token_edits(node) if isinstance(node, Token) else node_edits(node, reset, rng))
+        edits.extend(
+            token_edits(node) if isinstance(node, Token) else node_edits(node, resets, rng)
+        )
 
     tree.root.visit(visit)
 

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,7 +74,7 @@ def token_edits(token: Any) -> Iterator[Edit]:
         yield Edit(kind, token.range, replacement)
 
 
-def node_edits(node: Any, reset: str | None, rng: random.Random) -> Iterator[Edit]:
+def node_edits(node: Any, resets: Set[str], rng: random.Random) -> Iterator[Edit]:
     shape = type(node).__name__
     if shape == "BinaryExpressionSyntax" and not node.kind.name.endswith("AssignmentExpression"):
         operator = node.operatorToken
@@ -105,7 +105,7 @@ def node_edits(node: Any, reset: str | None, rng: random.Random) -> Iterator[Edi
         if not node.signing and len(node.dimensions):
             yield Edit("signedness", node.dimensions[0].sourceRange, "signed {}")
     elif _is_number(node) and not _in_declaration(node):
-        kind = _constant_kind(node, reset)
+        kind = _constant_kind(node, resets)
         for replacement in _other_numbers(node, rng):
             yield Edit(kind, node.sourceRange, replacement)
 
@@ -146,14 +146,14 @@ def _in_declaration(node: Any) -> bool:
     return any(parent.kind == SyntaxKind.VariableDimension for _, parent in _ancestors(node))
 
 
-def _constant_kind(node: Any, reset: str | None) -> str:
+def _constant_kind(node: Any, resets: Set[str]) -> str:
     for child, parent in _ancestors(node):
         if parent.kind == SyntaxKind.ElementSelect:
             return "index"
         if (
             parent.kind == SyntaxKind.ConditionalStatement
             and child.sourceRange.start == parent.statement.sourceRange.start
-            and reset in re.findall(r"\w+", str(parent.predicate))
+            and not resets.isdisjoint(re.findall(r"\w+", str(parent.predicate)))
         ):
             return "reset_value"
     return "constant"

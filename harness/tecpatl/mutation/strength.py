@@ -10,6 +10,7 @@ from typing import Any
 
 from tecpatl.errors import InputError
 from tecpatl.gates import lint, netlist
+from tecpatl.gates.crossing import gate as crossing
 from tecpatl.gates.formal import gate as formal
 from tecpatl.gates.job import Job
 from tecpatl.gates.result import Label, Proof, Status, plain
@@ -187,6 +188,8 @@ def _try(
         if simulation.failures and not simulation.suite_passed:
             killer, reason = simulation.failures[0].name, simulation.exceeded and "it hangs"
             return replace(trial, fate=Fate.KILLED, killed_by=killer, reason=reason or None)
+    if crossing.applies(task) and (found := crossing.check(job)).status == Status.FAIL:
+        return replace(trial, fate=Fate.KILLED, killed_by=found.name, reason=found.findings[0].kind)
     result = prove()
     # An x can hide a fault from the source's simulation, and the tests still see it once built.
     built = netlist.check(job).tests if result.label == Label.SIM_SYNTH_MISMATCH else ()

@@ -33,6 +33,7 @@ STAGES: dict[str | None, str] = {
     Verdict.SIM_FAIL: "Sim",
     Verdict.SYNTH_FAIL: "Synth",
     Verdict.NETLIST_FAIL: "Netlist",
+    Verdict.CROSSING_FAIL: "Crossing",
     Verdict.FORMAL_FAIL: "Formal",
     Verdict.TT_FAIL: "Tapeout",
     None: "Other",

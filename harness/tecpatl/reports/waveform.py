@@ -58,7 +58,7 @@ def waveform(table: CycleTable) -> Waveform | None:
     moments = {mismatch.moment for mismatch in mismatches}
     clocked = bool(moments - {"settled"}) or any(row.after for row in rows)
     # A slot is the time for which all values hold: a step, or half a cycle.
-    per_cycle = 2 if clocked else 1
+    per_cycle = 2 if clocked or table.clocks else 1
     width = max(44, round(_CHARACTER * max(len(show(bits)) for bits in values)) + 4 * _SLANT)
     faulty = (len(rows) - 1) * per_cycle + ("after" in moments)
     lanes = [
@@ -67,7 +67,7 @@ def waveform(table: CycleTable) -> Waveform | None:
     ]
     fault = (faulty * width, width) if table.faults else None
     cycles = [table.number(row.cycle) for row in rows]
-    clocked |= table.broken is not None
+    clocked = (clocked or table.broken is not None) and not table.clocks
     return Waveform(lanes, cycles, clocked, width * per_cycle, fault, table.faults)
 
 
@@ -76,13 +76,20 @@ def _signals(
 ) -> Iterator[tuple[str, str, Sequence[str | None]]]:
     """Each lane's name and role, and its value in every slot."""
     rows = table.rows
-    if per_cycle == 2:
+    for clock in table.clocks:
+        yield clock, "clock", [level for row in rows for level in ("0", row.inputs.get(clock))]
+    if per_cycle == 2 and not table.clocks:
         yield "clock", "clock", [level for r in rows for level in ("0", "1" if r.after else None)]
-    for name in rows[0].inputs:
+    for name in (name for name in rows[0].inputs if name not in table.clocks):
         yield name, "input", [row.inputs.get(name) for row in rows for _ in range(per_cycle)]
     expected = {mismatch.signal: mismatch.expected for mismatch in table.mismatches}
     for name in rows[0].before:
-        slots = [side.get(name) for row in rows for side in (row.before, row.after)[:per_cycle]]
+        # A broken rule leaves no sample after an edge, but the next step's stands for it.
+        slots = [
+            side.get(name)
+            for row, then in zip(rows, [*(later.before for later in rows[1:]), {}], strict=True)
+            for side in (row.before, row.after or (then if table.clocks else {}))[:per_cycle]
+        ]
         yield name, "wrong" if name in expected else "output", slots
         if name in expected:
             yield "expected", "expected", [*[None] * faulty, expected[name]]

@@ -56,6 +56,17 @@ class Interface:
         """Every input but the clocks."""
         return {name: width for name, width in self.inputs.items() if name not in self.clocks}
 
+    @property
+    def cycle_inputs(self) -> dict[str, int]:
+        """What has a value in each cycle. Each of several clocks has one: whether it rises."""
+        clocks = dict.fromkeys(self.clocks, 1) if self.has_several_clocks else {}
+        return clocks | self.driven_inputs
+
+    @property
+    def reset_cycles(self) -> int:
+        """At power-up, all resets are held for so many edges of all clocks."""
+        return max((reset.cycles for reset in self.resets), default=0)
+
     def domain_of(self, port: str) -> Domain:
         return next(d for d in self.domains if port == d.clock or port in d.signals)
 

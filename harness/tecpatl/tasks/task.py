@@ -309,6 +309,8 @@ def _check_references(task: Task, path: Path, formal: Mapping[str, Any]) -> None
             raise field_error(path, f"formal.{key}", "this needs a checker.v beside task.json")
     if task.checker is not None and not task.interface.domains:
         raise field_error(path, "clock", "a task with a checker.v needs a clock and a reset")
+    if task.interface.has_several_clocks and task.checker is None:
+        raise field_error(path, "clocks", "several clocks need a checker.v beside task.json")
     for test in task.formal.beyond_checker:
         require("formal.beyond_checker", test, list(task.tests), "a test")
     other_levels = [level for level in task.specs if level != FULL]

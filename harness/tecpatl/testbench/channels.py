@@ -31,14 +31,14 @@ class Channel(Agent):
         self.tb, self.valid_port, self.ready_port = tb, f"{prefix}valid", f"{prefix}ready"
         if self.valid_port not in tb.widths:
             raise ValueError(f"{self.valid_port} is not one of the ports {', '.join(tb.widths)}")
-        handshake = (self.valid_port, self.ready_port)
+        others = (self.valid_port, self.ready_port, *tb.clocks_and_resets)
         if payload is None:
-            payload = (n for n in tb.widths if n.startswith(prefix) and n not in handshake)
+            payload = (n for n in tb.widths if n.startswith(prefix) and n not in others)
         self.payload = tuple(payload)
         self._masks = masks or {}
         self.on_transfer: list[Callable[[Word], object]] = []
         self.reset()
-        tb.attach(self)
+        tb.attach(self, self.valid_port)
 
     def reset(self) -> None:
         self.word: Word | None = None

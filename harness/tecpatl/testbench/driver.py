@@ -12,7 +12,7 @@ exposes a register deeper in that takes an input at the falling edge.
 """
 
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -42,7 +42,7 @@ class DesignFailure(AssertionError):
 
 class Driver:
     def __init__(
-        self, dut: Any, clock: str | None, inputs: Mapping[str, int], outputs: Mapping[str, int]
+        self, dut: Any, clocks: Sequence[str], inputs: Mapping[str, int], outputs: Mapping[str, int]
     ) -> None:
         self.cycles = 0
         self.reset_cycles = 0
@@ -54,9 +54,10 @@ class Driver:
         self.is_reactive = False
         """The test has read an output, so its recording need not hold for another design."""
         self._handed_over: set[str] = set()
-        self._clock = dut[clock] if clock else None
+        self._clocks = {name: dut[name] for name in clocks}
+        self._several = tuple(clocks) if len(clocks) > 1 else ()
         self._widths = {**inputs, **outputs}
-        self._inputs = {name: dut[name] for name in inputs if name != clock}
+        self._inputs = {name: dut[name] for name in inputs if name not in clocks}
         self._outputs = {name: dut[name] for name in outputs}
         self._driven: dict[str, int] = {}
         self._rows: deque[Row] = deque(maxlen=SHOWN_CYCLES)
@@ -69,16 +70,19 @@ class Driver:
         return self._rows[-1]
 
     async def settle(self, inputs: Mapping[str, int]) -> None:
-        """Start a cycle: drive every input, and sample once they have taken effect."""
+        """Start a cycle: drive every input, and sample once they have taken effect.
+
+        With several clocks, `inputs` has 1 for each that is to rise, and 0 for the others.
+        """
         self.cycles += 1
-        if self._clock is None:
+        if not self._clocks:
             self._drive(inputs)
         elif is_early(self.cycles):
             self._drive(inputs)
             await self._quarter
-            self._clock.value = 0
+            self._lower_clocks()
         else:
-            self._clock.value = 0
+            self._lower_clocks()
             await self._quarter
             self._drive(inputs)
         for name in self._handed_over:  # bus models start their payloads at x
@@ -93,10 +97,11 @@ class Driver:
 
     async def edge(self) -> None:
         """End the cycle: raise the clock and sample again."""
-        assert self._clock is not None
-        self._clock.value = 1
-        await self._half
         row = self._rows[-1]
+        for name, clock in self._clocks.items():
+            if row.inputs.get(name) != "0":
+                clock.value = 1
+        await self._half
         self._rows[-1] = Row(row.cycle, row.inputs, row.before, self._sample())
 
     def check(self, expected: Expected, before: bool = False) -> None:
@@ -107,12 +112,14 @@ class Driver:
             raise ValueError("there is nothing to check until a cycle has run")
         row = self._rows[-1]
         side = "before" if before or not row.after else "after"
-        moment = "settled" if self._clock is None else side
+        moment = "settled" if not self._clocks else side
         wanted = {name: self._bits(name, v) for name, v in expected.items() if v is not None}
         getattr(self.recording[-1], side).update(wanted)
         self.checks[-1].append((moment, bool(row.after), *wanted))
         if mismatches := row.mismatches(wanted, moment):
-            table = CycleTable(tuple(self._rows), mismatches, self.reset_cycles)
+            table = CycleTable(
+                tuple(self._rows), mismatches, self.reset_cycles, None, self._several
+            )
             raise DesignFailure(table.summary, table)
 
     def read(self, name: str, mask: int = -1) -> int:
@@ -134,7 +141,7 @@ class Driver:
 
     def failure(self, rule: BrokenRule) -> DesignFailure:
         rows = tuple(replace(row, after={}) for row in self._rows)
-        table = CycleTable(rows, (), self.reset_cycles, rule)
+        table = CycleTable(rows, (), self.reset_cycles, rule, self._several)
         return DesignFailure(table.summary, table)
 
     def hand_over(self, inputs: Iterable[str]) -> None:
@@ -148,8 +155,14 @@ class Driver:
             raise ValueError(f"{value} does not fit the {self._widths[name]} bits of {name}")
         return value % size
 
+    def _lower_clocks(self) -> None:
+        for clock in self._clocks.values():
+            clock.value = 0
+
     def _drive(self, inputs: Mapping[str, int]) -> None:
         for name, value in inputs.items():
+            if name in self._clocks:
+                continue
             if self._driven.get(name) != value and name not in self._handed_over:
                 self._inputs[name].value = self._driven[name] = value
 

@@ -51,13 +51,15 @@ class Scoreboard(Agent):
         if self.interval is not None and self.wait is None:
             raise ValueError("a limit on the interval needs one on the wait")
         self.reset()
-        self.source.tb.attach(_Intake(self))
-        self.sink.tb.attach(self)
+        self.source.tb.attach(_Intake(self), self.source.valid_port)
+        self.sink.tb.attach(self, self.sink.valid_port)
 
     def reset(self) -> None:
         self._due: deque[_Due] = deque()
         self._offered: list[_Due] | None = None
-        self._arrived = self._now = self._waited = self._debt = self._refused = self._silent = 0
+        self._arrived: dict[int, int] = {}
+        """How many results the newest request added, by its cycle."""
+        self._now = self._waited = self._debt = self._refused = self._silent = 0
 
     @property
     def due(self) -> int:
@@ -78,7 +80,7 @@ class Scoreboard(Agent):
             self._offered = [_Due(number, source.word, result) for result in results]
         if source.moved:
             self._due += (replace(due, accepted=self._now) for due in self._offered)
-            self._arrived, self._offered = len(self._offered), None
+            self._arrived, self._offered = {source.tb.cycles: len(self._offered)}, None
         self._check_intake(_Due(number, source.word, {}))
 
     def _check_intake(self, offer: _Due) -> None:
@@ -99,7 +101,8 @@ class Scoreboard(Agent):
 
     def observe(self) -> None:
         sink, due = self.sink, self._due
-        earlier, self._arrived = len(due) - self._arrived, 0
+        # On another clock, the source's last transfer may have been some steps ago.
+        earlier = len(due) - self._arrived.get(sink.tb.cycles, 0)
         self._silent = self._silent + 1 if earlier and sink.word is None else 0
         if sink.word is not None:
             self._check_result(sink.word, earlier)

@@ -89,6 +89,8 @@ class CycleTable:
     """Of the reset at power-up, which the numbers that are shown leave out."""
     broken: BrokenRule | None = None
     """Or the rule that the last row breaks. The rows then have no `after`."""
+    clocks: tuple[str, ...] = ()
+    """Where there are several. A row is then a step, and its inputs have 1 for each that rises."""
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -97,7 +99,14 @@ class CycleTable:
             tuple(Mismatch(**mismatch) for mismatch in data.get("mismatches", ())),
             data.get("reset_cycles", 0),
             BrokenRule(**data["broken"]) if data.get("broken") else None,
+            tuple(data.get("clocks", ())),
         )
+
+    @property
+    def unit(self) -> str:
+        """What a row is called."""
+        is_step = self.clocks or any(m.moment == "settled" for m in self.mismatches)
+        return "step" if is_step else "cycle"
 
     def number(self, cycle: int) -> int:
         """As a spec's example counts: 1 is the first cycle after the reset at power-up."""
@@ -107,7 +116,7 @@ class CycleTable:
     def faults(self) -> list[str]:
         if rule := self.broken:
             cycle = self.number(self.rows[-1].cycle)
-            return [f"the rule `{rule.name}` is broken in cycle {cycle}: {rule}"]
+            return [f"the rule `{rule.name}` is broken in {self.unit} {cycle}: {rule}"]
         return [mismatch.describe(self.number(mismatch.cycle)) for mismatch in self.mismatches]
 
     @property
@@ -121,8 +130,7 @@ class CycleTable:
         if not self.rows:
             return ""
         inputs, outputs = list(self.rows[0].inputs), list(self.rows[0].before)
-        clocked = all(m.moment != "settled" for m in self.mismatches)
-        lines = [["cycle" if clocked else "step", "|", *inputs, "|", *outputs]]
+        lines = [[self.unit, "|", *inputs, "|", *outputs]]
         for row in self.rows:
             driven = [show(row.inputs[name]) for name in inputs]
             changes = [_change(row, name) for name in outputs]
@@ -135,6 +143,8 @@ class CycleTable:
             text += f"  <-- breaks `{self.broken.name}`"
         if "->" in text:
             text += "\n(a->b: the output was a before that cycle's rising edge, and b after it)"
+        if self.clocks:
+            text += "\n(A clock that is shown as 1 rises at the end of that step.)"
         return text
 
 

@@ -6,7 +6,7 @@ from tecpatl.tasks.task import Task
 from tecpatl.training.wiring import cycles_to_earn
 
 HAS_CODE = 0.05
-PASSED = {"lint": 0.1, "sim": 0.4, "synth": 0.5, "netlist": 0.6, "formal": 0.7}
+PASSED = {"lint": 0.1, "sim": 0.4, "synth": 0.5, "netlist": 0.6, "crossing": 0.65, "formal": 0.7}
 """For a design that got no further than this gate."""
 FOR_TESTS = 0.25
 """The most that a design can add for its tests while it fails one."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from tecpatl.errors import HarnessError, InputError
-from tecpatl.gates.judge import GATES
+from tecpatl.gates.kinds import gates_of
 from tecpatl.tasks.manifest import load_manifest
 from tecpatl.tasks.task import Task
 from tecpatl.validation import checker, parameters, testbench, verdicts
@@ -46,7 +46,10 @@ def checks_of(task: Task) -> list[Check]:
         raise InputError(f"{task.name} was checked as it was imported. `tecpatl mutate` audits it.")
     designs = load_manifest(task)
     quick: dict[str, Callable[[], str | None]] = {
-        **{f"gate-{gate}": partial(verdicts.reference_passes, task, gate) for gate in GATES},
+        **{
+            f"gate-{gate}": partial(verdicts.reference_passes, task, gate)
+            for gate in gates_of(task)
+        },
         "manifest": partial(verdicts.manifest_is_complete, task, designs),
         **{
             f"{'right' if design.is_right else 'mutant'}-{design.name}": partial(
@@ -66,7 +69,8 @@ def checks_of(task: Task) -> list[Check]:
         "no-survivors": partial(testbench.no_mutant_survives, task),
     }
     if task.checker is not None:
-        exhaustive["gate-formal"] = quick.pop("gate-formal")
+        proofs = [f"gate-{gate}" for gate in verdicts.PROOFS if f"gate-{gate}" in quick]
+        exhaustive |= {name: quick.pop(name) for name in proofs}
         quick["checker-can-fail"] = partial(checker.every_rule_can_break, task, designs)
         exhaustive["checker-agrees"] = partial(checker.agrees_with_the_tests, task)
     if not task.formal.skip:

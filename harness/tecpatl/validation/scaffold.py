@@ -21,10 +21,12 @@ def start_task(
     several_files: bool = False,
     stream: bool = False,
     parameters: bool = False,
+    clocks: bool = False,
 ) -> list[Path]:
     """Write `tasks/NAME` and `mutants/NAME` under the working directory. Returns the files."""
-    if (stream or parameters) and sum((tapeout, several_files, stream, parameters)) > 1:
-        option = "--stream" if stream else "--parameters"
+    own = "stream" if stream else "clocks" if clocks else None
+    if (own or parameters) and sum((tapeout, several_files, stream, parameters, clocks)) > 1:
+        option = f"--{own or 'parameters'}"
         raise InputError(
             f"{option} starts from an example of its own. Give it with no other option."
         )
@@ -52,9 +54,9 @@ def start_task(
             task / "reference" / f"{module}_adder.sv": "files/adder.sv",
             task / "reference" / "start.svh": "files/start.svh",
         }
-    if stream:
+    if own:
         files[task / "checker.v"] = "checker.v"
-    examples = "new_stream" if stream else "new"
+    examples = f"new_{own}" if own else "new"
     pins = _SHUTTLE_PINS if tapeout else _PLAIN_PINS
     for path, template in files.items():
         text = render(

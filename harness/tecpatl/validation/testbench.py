@@ -69,7 +69,7 @@ def rejects_trivial_designs(task: Task) -> None:
 
 
 def every_test_can_fail(task: Task, designs: Sequence[KnownDesign]) -> None:
-    reset_cycles = task.reset.cycles if task.reset else 0
+    reset_cycles = task.interface.reset_cycles
     settings = [(each, mutant_limits(each)) for each in task.at_each_setting()]
     unproven = set(task.tests)
     named = [design.source for design in designs if design.verdict == Verdict.SIM_FAIL]

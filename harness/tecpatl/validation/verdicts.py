@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tecpatl.gates.judge import GATES, judge
+from tecpatl.gates.judge import judge
+from tecpatl.gates.kinds import gates_of
 from tecpatl.gates.result import Judgement, Label, Status, Verdict
 from tecpatl.tasks.manifest import KnownDesign
 from tecpatl.tasks.parameters import spelled
@@ -13,6 +14,8 @@ from tecpatl.validation.fault import require
 
 MIN_WRONG_DESIGNS = 5
 OTHER_SEEDS = 2
+PROOFS = ("crossing", "formal")
+"""The gates that are slow on a right design."""
 PATIENT = Limits(proof_effort=64)
 """For each check that needs the prover to decide, so that it holds on a slower processor."""
 
@@ -48,7 +51,7 @@ def manifest_is_complete(task: Task, designs: Sequence[KnownDesign]) -> None:
 
 def gets_its_verdict(task: Task, design: KnownDesign) -> str:
     """A right design's proof is slow, and is left to `is_proven`."""
-    gates = [gate for gate in GATES if not (design.is_right and gate == "formal")]
+    gates = [gate for gate in gates_of(task) if not (design.is_right and gate in PROOFS)]
     judgement = judge(
         task, design.source, gates=gates, spec_level=design.spec_level, limits=PATIENT
     )
@@ -59,10 +62,11 @@ def gets_its_verdict(task: Task, design: KnownDesign) -> str:
 def is_proven(task: Task, design: KnownDesign) -> str:
     limits = Limits() if design.undecided else PATIENT
     judgement = judge(
-        task, design.source, gates=["formal"], spec_level=design.spec_level, limits=limits
+        task, design.source, gates=PROOFS, spec_level=design.spec_level, limits=limits
     )
     _compare(design, judgement)
-    formal = judgement.gate("formal")
+    still_open = (gate for gate in judgement.gates if gate.status == Status.UNDECIDED)
+    formal = next(still_open, judgement.gate("formal"))
     require(
         formal.status != Status.UNDECIDED or design.undecided,
         f"It is not proven: {formal.reason}.\nGive the reason under `undecided` in its entry.",

@@ -8,6 +8,7 @@ from tecpatl.tasks.interface import Domain, Reset
 from tecpatl.tasks.task import read_task
 
 INPUTS = {"a_clk": 1, "a_rst": 1, "a": 2, "y_clk": 1, "y_rst": 1}
+CHECKER = {"checker.v": "// Loading a task does not parse it."}
 
 
 def domain(reset, *ports):
@@ -18,10 +19,15 @@ CLOCKS = {"a_clk": domain("a_rst", "a"), "y_clk": domain("y_rst", "y")}
 
 
 def test_each_port_belongs_to_one_domain(tmp_path):
-    task = read_task(write_inverter(tmp_path, inputs=INPUTS, clocks=CLOCKS))
+    task = read_task(write_inverter(tmp_path, inputs=INPUTS, clocks=CLOCKS, files=CHECKER))
     assert (task.clock, task.reset, task.interface.clocks) == (None, None, ("a_clk", "y_clk"))
     assert task.interface.domain_of("y") == Domain("y_clk", Reset("y_rst", 1, 2), ("y",))
     assert task.interface.driven_inputs == {"a_rst": 1, "a": 2, "y_rst": 1}
+
+
+def test_several_clocks_need_a_checker(tmp_path):
+    with pytest.raises(InputError, match=r"clocks: several clocks need a checker\.v"):
+        read_task(write_inverter(tmp_path, inputs=INPUTS, clocks=CLOCKS))
 
 
 def test_one_entry_is_the_same_as_a_clock_and_a_reset(tmp_path):

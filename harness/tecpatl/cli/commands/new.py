@@ -11,15 +11,27 @@ from tecpatl.cli.output import json_option, say, say_json
 )
 @click.option("--stream", is_flag=True, help="Leave its timing open, under a checker.")
 @click.option("--parameters", is_flag=True, help="Make its width a parameter.")
+@click.option("--clocks", is_flag=True, help="Give it two clocks, with a crossing between them.")
 @json_option
 def command(
-    name: str, tapeout: bool, several: bool, stream: bool, parameters: bool, as_json: bool
+    name: str,
+    tapeout: bool,
+    several: bool,
+    stream: bool,
+    parameters: bool,
+    clocks: bool,
+    as_json: bool,
 ) -> None:
     """Start the task NAME in ./tasks, from one that already validates."""
     from tecpatl.validation.scaffold import start_task
 
     paths = start_task(
-        name, tapeout=tapeout, several_files=several, stream=stream, parameters=parameters
+        name,
+        tapeout=tapeout,
+        several_files=several,
+        stream=stream,
+        parameters=parameters,
+        clocks=clocks,
     )
     files = [path.as_posix() for path in paths]
     if as_json:
@@ -27,5 +39,6 @@ def command(
     else:
         say("\n".join(files))
         example = "a stream of sums" if stream else "a running total"
+        example = "a pulse that crosses between clocks" if clocks else example
         say(f"\nThese describe {example}. Make them yours, beginning with spec.md.")
         say(f"Check each step with: tecpatl validate {name}")

@@ -54,12 +54,14 @@ def run_checked(
     rows = []
     for cycle, bits in re.findall(r"^cycle (\d+) (\w+)$", output, re.M):
         inputs = changes[bisect_right(changes, int(cycle), key=lambda change: change[0]) - 1][1]
-        driven = split_ports(inputs, task.interface.driven_inputs)
+        driven = split_ports(inputs, task.interface.cycle_inputs)
         rows.append(Row(int(cycle), driven, split_ports(bits, task.outputs), {}))
     bad = re.search(r"^bad \d+ (\w)$", output, re.M)
     rule = _first_broken(task, output[: bad.start()], bad[1]) if bad else None
+    interface = task.interface
+    clocks = interface.clocks if interface.has_several_clocks else ()
     return CheckedRun(
-        CycleTable(tuple(rows), (), task.reset.cycles if task.reset else 0, rule),
+        CycleTable(tuple(rows), (), interface.reset_cycles, rule, clocks),
         changes,
         int(output.split()[-1]),
         dict(re.findall(r"^rule (\S+) (\S+)$", output, re.M)),
@@ -132,7 +134,7 @@ def refuse_a_lax_checker(job: Job) -> None:
     if run.table.rows[-1].cycle < inputs.cycles:
         raise HarnessError(f"The tests of {task.name} break formal.assume.\n{run.table}")
     # A proof covers only the inputs that the checker can give.
-    widths, changes, given = task.interface.driven_inputs, dict(run.changes), ""
+    widths, changes, given = task.interface.cycle_inputs, dict(run.changes), ""
     for cycle, stretch in enumerate(inputs.stretches, 1):
         given = changes.get(cycle, given)
         for name, bits in split_ports(given, widths).items():
@@ -169,7 +171,7 @@ class CheckedReplay:
         run = run_checked(self._job, self._contract, verilog, witness)
         if isinstance(run, str) or not run.table.broken:
             return None
-        widths = self._job.task.interface.driven_inputs
+        widths = self._job.task.interface.cycle_inputs
         known = [(cycle, bits) for cycle, bits in run.changes if set(bits) <= set("01")]
         ends = [*(cycle for cycle, _ in known[1:]), run.table.rows[-1].cycle + 1]
         stretches = (

@@ -60,7 +60,7 @@ def read_checker(task: Task) -> Checker:
         raise _fault(task, "it needs an output `bad`")
     if task.formal.transactions and nets.get("done") != "tecpatl_done":
         raise _fault(task, "formal.transactions needs an output `done`")
-    ports, driven = {p.name: p.width or 0 for p in parsed.ports}, task.interface.driven_inputs
+    ports, driven = {p.name: p.width or 0 for p in parsed.ports}, task.interface.cycle_inputs
     own = "|".join(name for name in parsed.modules if not name.startswith("tecpatl_"))
     return Checker(
         f"tecpatl_{top}",
@@ -103,6 +103,8 @@ def _net(task: Task, port: Port) -> str:
         if drives and name not in task.interface.driven_inputs:
             raise _fault(task, f"{name} must be an input")
         width, net = widths[name], name
+    elif not drives and name in (of_steps := _nets_of_steps(task)):
+        width, net = 1, of_steps[name]
     elif drives and name in ("bad", "done"):
         width, net = (port.width or 1) if name == "bad" else 1, f"tecpatl_{name}"
     elif not drives and _is_free(task, name):
@@ -113,6 +115,13 @@ def _net(task: Task, port: Port) -> str:
     if port.width != width:
         raise _fault(task, f"{name} must have {width} bit{'s' * (width > 1)}")
     return net
+
+
+def _nets_of_steps(task: Task) -> dict[str, str]:
+    """With several clocks: one that rises in every step, and whether each of the others does."""
+    if not task.interface.has_several_clocks:
+        return {}
+    return {"step": "tecpatl_step"} | {f"{c}_rises": _FREE + c for c in task.interface.clocks}
 
 
 def _is_free(task: Task, name: str) -> bool:

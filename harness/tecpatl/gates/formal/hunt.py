@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from tecpatl.gates.circuit import Circuit
+from tecpatl.gates.formal.engines import Engine
 from tecpatl.gates.formal.miter import Miter, Witness
 from tecpatl.gates.formal.prover import DEEP, SHALLOW, Prover, Steps
 from tecpatl.gates.job import Job
@@ -23,17 +24,19 @@ QUICK_SECONDS, PATIENT_SECONDS = 1.5, 2.0
 
 
 class Hunt:
-    def __init__(self, job: Job, miter: Miter, circuits: Sequence[Circuit]) -> None:
+    def __init__(
+        self, job: Job, miter: Miter, circuits: Sequence[Circuit], first: Engine = SHALLOW
+    ) -> None:
         """`circuits` are the design and the reference."""
         self._job, self._miter, self._circuits = job, miter, circuits
         self._prover = Prover(miter, job.limits)
-        self._is_refuted = False
+        self._first, self._is_refuted = first, False
 
     def counterexamples(self) -> Iterator["Run"]:
         """Until the miter is proven, or the work is done."""
         prover, effort = self._prover, self._job.limits.proof_effort
         for stage in (
-            partial(self._prove, prover.bounded, SHALLOW, effort),
+            partial(self._prove, prover.bounded, self._first, effort),
             partial(self._search_until, FIRST_LOOK),
             partial(self._prove, prover.bit_by_bit, 1, QUICK_SECONDS),
             partial(self._search_until, 1),
@@ -54,6 +57,12 @@ class Hunt:
 
         yield self._machine.witness(shortened(self._machine, run))
         yield self._machine.witness(run)
+
+    def steps(self, run: "Run") -> list[dict[int, int]]:
+        """The miter's inputs in each cycle of a run. One that the search found is made short."""
+        from tecpatl.gates.formal.shorten import shortened
+
+        return self._machine.steps_of(run if self._is_refuted else shortened(self._machine, run))
 
     @property
     def proof(self) -> Proof:

@@ -25,23 +25,24 @@ def lead_up(witness: Witness, widths: Mapping[str, int], table: CycleTable) -> t
             changes.append((table.number(cycle), shown))
         cycle, before = cycle + stretch.cycles, stretch.inputs
     if len(changes) <= FIRST_LINES + LAST_LINES + 1:
-        return tuple(map(_line, changes))
-    first, last = changes[:FIRST_LINES], changes[-LAST_LINES:]
-    return (*map(_line, first), _digest(changes[FIRST_LINES:-LAST_LINES]), *map(_line, last))
+        return tuple(_line(change, table.unit) for change in changes)
+    lines = [_line(change, table.unit) for change in changes[:FIRST_LINES] + changes[-LAST_LINES:]]
+    lines.insert(FIRST_LINES, _digest(changes[FIRST_LINES:-LAST_LINES], table.unit))
+    return tuple(lines)
 
 
-def _line(change: Change) -> str:
+def _line(change: Change, unit: str) -> str:
     cycle, values = change
-    return f"cycle {cycle}: {', '.join(f'{name} = {value}' for name, value in values.items())}"
+    return f"{unit} {cycle}: {', '.join(f'{name} = {value}' for name, value in values.items())}"
 
 
-def _digest(changes: Sequence[Change]) -> str:
+def _digest(changes: Sequence[Change], unit: str) -> str:
     by_port = defaultdict(list)
     for cycle, values in changes:
         for name, value in values.items():
-            by_port[name].append(f"{name} = {value} in cycle {cycle}")
+            by_port[name].append(f"{name} = {value} in {unit} {cycle}")
     parts = (
         ", ".join(told) if len(told) <= _SPELLED_OUT else f"{name} changes {len(told)} times"
         for name, told in by_port.items()
     )
-    return f"cycles {changes[0][0]} to {changes[-1][0]}: {'; '.join(parts)}"
+    return f"{unit}s {changes[0][0]} to {changes[-1][0]}: {'; '.join(parts)}"

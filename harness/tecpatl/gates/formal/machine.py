@@ -109,10 +109,24 @@ class Machine:
         cycles = steps[:: self.miter.steps_per_cycle]
         return self.run_of(["".join(step[i] for i in self._miter_inputs) for step in cycles])
 
+    def steps_of(self, run: Run) -> list[dict[int, int]]:
+        """The miter's inputs in each cycle, by number. Those that do not matter are left out."""
+        inputs = self._miter_inputs
+        held = dict(zip((inputs[at] for at in self.held), run.start.tolist(), strict=False))
+        columns = np.unpackbits(run.tape, axis=0, bitorder="little").T.tolist()
+        return [held | {inputs[at]: bits[n] for at, n in self.streamed.items()} for bits in columns]
+
     def witness(self, run: Run) -> Witness:
         task, tape = self.miter.task, run.tape.copy()
-        if reset := task.reset:
-            tape[self.ports[reset.port].rows, : reset.cycles] = reset.active
+        interface = task.interface
+        for reset in interface.resets:
+            tape[self.ports[reset.port].rows, : interface.reset_cycles] = reset.active
+        if interface.has_several_clocks:  # as in miter.v.j2
+            for clock in interface.clocks:
+                tape[self.ports[clock].rows, : interface.reset_cycles] = 1
+            for reset in interface.resets:
+                row = tape[self.ports[reset.port].first_row]
+                row[np.logical_or.accumulate(row & 1 != reset.active)] = 1 - reset.active
         tape[self.ports[EARLY].rows, 0] = 0
         tape = tape[: self.ports[EARLY].rows.stop]
         starts = [0, *(1 + np.flatnonzero((tape[:, 1:] != tape[:, :-1]).any(axis=0))).tolist()]

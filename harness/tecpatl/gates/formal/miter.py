@@ -80,7 +80,7 @@ class Miter:
 
     @property
     def reset_steps(self) -> int:
-        return self.steps_per_cycle * (self.task.reset.cycles if self.task.reset else 0)
+        return self.steps_per_cycle * self.task.interface.reset_cycles
 
     def cycles_after_reset(self, steps: int) -> int:
         return max(0, steps - self.reset_steps) // self.steps_per_cycle
@@ -131,7 +131,7 @@ class Miter:
 
 
 def driven_inputs(task: Task) -> dict[str, int]:
-    return {name: width for name, width in task.inputs.items() if name != task.clock}
+    return task.interface.cycle_inputs
 
 
 def free_inputs(task: Task) -> Mapping[str, int]:
@@ -144,15 +144,27 @@ def oracle(task: Task, contract: Contract, reference: str) -> str:
 
 
 def build(
-    job: Job, design: Elaborated, contract: Contract, netlist: Netlist | None = None
+    job: Job,
+    design: Elaborated,
+    contract: Contract,
+    netlist: Netlist | None = None,
+    *,
+    hollow: bool = False,
 ) -> Miter | Refusal:
-    """With `netlist`, that stands in for the design from which it was built."""
+    """With `netlist`, that stands in for the design from which it was built.
+
+    A `hollow` miter has no design: each port `NAME` of that is a port `dut.NAME` of the miter.
+    """
     task = job.task
     checker = None if task.checker is None else read_checker(task)
     sides = [design] if checker else [design, elaborate_reference(job)]
     # An AIGER file has no clocks: it would make a falling edge, or a gated clock, a rising edge.
     any_clock = not all(side.circuit.is_synchronous(task.clock) for side in sides)
     any_clock |= any(side.has_latch for side in sides)
+    if task.interface.has_several_clocks:
+        if not all(side.circuit.is_clocked_by(task.interface.clocks) for side in sides):
+            return Refusal("it uses a clock other than by its rising edge", False, understood=True)
+        any_clock = False
     phased = any_clock and task.clock is not None
     shape = {"phased": phased, "either_order": phased and task.kind.any_input_timing}
     templates = files("tecpatl.gates") / "templates"
@@ -160,7 +172,7 @@ def build(
         **({"netlist.v": netlist.verilog} if netlist else {"design.il": design.rtlil}),
         **{
             name: (templates / name).read_text("utf-8")
-            for name in ("power.v", "halving.v", "unknown_results.v")
+            for name in ("power.v", "halving.v", "clock_enables.v", "unknown_results.v")
         },
         "miter.v": render(
             "tecpatl.gates",
@@ -178,9 +190,10 @@ def build(
         inputs["oracle.v"] = oracle(task, contract, "tecpatl_reference")
     start = {"initial_values": task.initial_values, "unknowns": task.kind.x_is_dont_care}
     start |= {"monitored": bool(task.formal.monitor), "from_netlist": netlist is not None}
-    start["checked"] = checker is not None
     start["large"] = any(map(has_large_memory, (design.rtlil, inputs.get("reference.il", ""))))
     inputs["small_memory.v"] = render("tecpatl.gates", "small_memory.v.j2", words=MODELLED_WORDS)
+    start |= {"checked": checker is not None, "hollow": hollow}
+    start["several_clocks"] = task.interface.has_several_clocks
     result = run_script(
         "miter.ys.j2", inputs, job.limits, top=task.module, any_clock=any_clock, **start
     )

@@ -58,10 +58,10 @@ class _Shortener:
         self._lanes = Lanes(machine)
         self._lanes.watch([machine.graph.outputs[WRONG]])
         self._rng = random.Random(0)
-        reset = machine.miter.task.reset
-        self._after_reset = reset.cycles if reset else 0
+        interface = machine.miter.task.interface
+        self._after_reset = interface.reset_cycles
         self._quiet = dict.fromkeys(machine.ports.values(), 0)
-        if reset:
+        for reset in interface.resets:
             self._quiet[machine.ports[reset.port]] = 1 - reset.active
 
     def tails(self) -> list[Edit]:

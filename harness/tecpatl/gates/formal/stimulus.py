@@ -28,6 +28,7 @@ class Stimulus:
         self._rng = rng
         self._rows = machine.rows
         self._recordings = recordings
+        # Several resets can only end, so each is an input like any other.
         reset = machine.miter.task.reset
         self._reset = reset and (machine.ports[reset.port].rows, reset.active)
         self._ports = [p for name, p in machine.ports.items() if not reset or name != reset.port]

@@ -235,3 +235,24 @@ module tecpatl_scoreboard #(
     ) offers (.broken(mute), .bad(bad[8]), .transaction, .request(oldest));
   end else assign bad[8:7] = 2'b00;
 endmodule
+
+// With several clocks: says when so many rounds have passed. A round ends once every clock has risen.
+module tecpatl_rounds #(
+    parameter LIMIT = 1,
+    parameter CLOCKS = 2
+) (
+    input wire step,
+    input wire [CLOCKS-1:0] rises,
+    input wire running,  // while this is 0, the count is 0
+    output wire passed
+);
+  reg [$clog2(LIMIT + 1)-1:0] count = 0;
+  reg [CLOCKS-1:0] risen = 0;
+  wire ends = &(risen | rises);
+
+  assign passed = count == LIMIT;
+  always @(posedge step) begin
+    count <= running ? count + (ends && !passed) : 0;
+    risen <= running && !ends && !passed ? risen | rises : 0;
+  end
+endmodule

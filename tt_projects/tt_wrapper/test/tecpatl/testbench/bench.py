@@ -13,6 +13,7 @@ from typing import Any, NoReturn, TypeVar
 
 import cocotb
 
+from .clocks import Clocks
 from .driver import DesignFailure, Driver, Expected, known_bits
 from .setting import current_setting
 from .table import BrokenRule
@@ -59,7 +60,7 @@ class Agent:
         """Look at the cycle with `tb.read`, just before its rising edge."""
 
     def reset(self) -> None:
-        """Called instead of `observe` in a cycle under reset."""
+        """Called instead of `observe` in a cycle under reset: under all, if there are several."""
 
 
 class Bench:
@@ -130,27 +131,30 @@ class Harness:
         self.dut = dut
         """For bus models; see `hand_over`."""
         self.widths: Mapping[str, int] = task["inputs"] | task["outputs"]
-        self._agents: list[Agent] = []
+        self._agents: list[tuple[Agent, str | None]] = []
         self.random = random.Random(f"{os.environ.get('TECPATL_SEED', task['seed'])}:{test}")
         self.not_hit = dict(bench.covers)
-        self._clock, self._reset = task.get("clock"), task.get("reset")
-        if "clocks" in task:
-            ((self._clock, domain),) = task["clocks"].items()
-            self._reset = domain["reset"]
+        resets = {clock: domain["reset"] for clock, domain in task.get("clocks", {}).items()}
+        resets |= {task["clock"]: task["reset"]} if "clock" in task else {}
+        self._clocks = Clocks(task["clocks"], self.random) if len(resets) > 1 else None
+        if self._clocks and self.model:
+            raise ValueError("with several clocks no cycle is fixed: use agents, and no model")
+        self._resetting = {reset["port"]: reset["active"] for reset in resets.values()}
+        self.clocks_and_resets = (*resets, *self._resetting)
+        self._reset_cycles = max((reset["cycles"] for reset in resets.values()), default=0)
         self._outputs = task["outputs"].keys()
-        self._driver = Driver(dut, self._clock, task["inputs"], task["outputs"])
+        self._driver = Driver(dut, [*resets], task["inputs"], task["outputs"])
         self.recording = self._driver.recording
-        self._idle = {name: 0 for name in task["inputs"] if name != self._clock}
-        if self._reset:
-            self._idle[self._reset["port"]] = 1 - self._reset["active"]
+        self._idle = {name: 0 for name in task["inputs"] if name not in resets}
+        self._idle |= {port: 1 - active for port, active in self._resetting.items()}
 
     async def start(self) -> None:
         """Reset the design. Until the last edge of that, its outputs may be anything."""
-        if self._reset:
-            inputs = self._idle | {self._reset["port"]: self._reset["active"]}
-            self._driver.reset_cycles = self._reset["cycles"]
-            for _ in range(self._reset["cycles"]):
-                await self._driver.settle(inputs)
+        if self._resetting:
+            inputs = self._idle | self._resetting
+            self._driver.reset_cycles = self._reset_cycles
+            for _ in range(self._reset_cycles):
+                await self._driver.settle(self._clocks.step(inputs) if self._clocks else inputs)
                 await self._driver.edge()
             self._check_model(Pins(**inputs))
 
@@ -158,21 +162,26 @@ class Harness:
         """Run `count` cycles with these inputs; the others are the agents', or 0 and no reset.
 
         Every output is compared with the model before the rising edge, and again after it.
+        With several clocks, a cycle is a step: the next instant at which any of them rises.
         """
-        driver, model = self._driver, self.model
+        driver, model, clocks = self._driver, self.model, self._clocks
         given = self._wrapped(inputs)
         for _ in range(count):
             driven = dict(self._idle)
-            for agent in self._agents:
-                driven |= self._wrapped(agent.drive())
-            await driver.settle(driven | given)
+            for agent, port in self._agents:
+                if not clocks or clocks.may_drive(port):
+                    driven |= self._wrapped(agent.drive())
+            await driver.settle(clocks.step(driven | given) if clocks else driven | given)
             pins = Pins(**{name: int(bits, 2) for name, bits in self.recording[-1].inputs.items()})
-            in_reset = self._reset and getattr(pins, self._reset["port"]) == self._reset["active"]
+            in_reset = self._resetting and self._resetting.items() <= vars(pins).items()
             self._check_model(pins)
             self._try_covers(pins)
-            for agent in self._agents:
-                (agent.reset if in_reset else agent.observe)()
-            if self._clock:
+            for agent, port in self._agents:
+                if in_reset:
+                    agent.reset()
+                elif not clocks or clocks.may_sample(port):
+                    agent.observe()
+            if self._resetting:
                 await driver.edge()
                 if model and in_reset:
                     model.reset()
@@ -182,7 +191,23 @@ class Harness:
 
     async def reset(self) -> None:
         """Reset the design in mid-run, for as many cycles as at the start."""
-        await self.cycle(self._reset["cycles"], **{self._reset["port"]: self._reset["active"]})
+        await self.cycle(self._reset_cycles, **self._resetting)
+
+    @property
+    def clocks(self) -> Clocks:
+        if self._clocks is None:
+            raise ValueError("the task does not have several clocks")
+        return self._clocks
+
+    async def rounds(self, count: int, /, **inputs: int) -> None:
+        """Like `cycle`, until every one of several clocks has risen, `count` times over."""
+        if not self.clocks.are_all_running:
+            raise ValueError("a round cannot end while a clock stands still")
+        for _ in range(count):
+            waiting = set(self.clocks.names)
+            while waiting:
+                await self.cycle(**inputs)
+                waiting -= {clock for clock in waiting if self.read(clock)}
 
     @property
     def cycles(self) -> int:
@@ -193,8 +218,9 @@ class Harness:
     def is_reactive(self) -> bool:
         return self._driver.is_reactive
 
-    def attach(self, agent: Agent) -> None:
-        self._agents.append(agent)
+    def attach(self, agent: Agent, port: str | None = None) -> None:
+        """With several clocks, it keeps to the clock of `port`, or else is in every step."""
+        self._agents.append((agent, port))
 
     def read(self, port: str, mask: int = -1) -> int:
         """A port just before the last rising edge. An x or z under `mask` fails the design."""

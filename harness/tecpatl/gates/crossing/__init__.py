@@ -1,0 +1,1 @@
+"""The crossing gate: do signals pass safely from one clock to another?"""

@@ -36,7 +36,7 @@ def advice(
         ranges = "; ".join(f"{name}: {values}" for name, values in task.parameters.items())
         points.append(
             f"The design must follow its parameters over all their values ({ranges}). Derive "
-            "every width, constant and bound from them, and add no case for these values alone."
+            "every width, constant and bound from them: it is not judged at these values alone."
         )
     text = "".join(f"- {point}\n" for point in points)
     if any(map(_needs_the_header, findings)) and task.kind.header_is_known:

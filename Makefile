@@ -12,7 +12,7 @@ run: setup
 	$(BIN)/tecpatl run $(TASK) --max-attempts 2 --max-runs 5 --exit-zero --meanwhile $(RECORDED) $(ARGS)
 
 # .ci/run has a stage for each marker that is left out here, but for cpu_full.
-OUTSIDE := browser or cpu or cpu_full or local_model or packaging or trainers or workflows
+OUTSIDE := browser or cpu or cpu_full or local_model or packaging or timing or trainers or workflows
 PYTEST := $(BIN)/pytest -n auto --dist worksteal
 
 test: .venv/.dev

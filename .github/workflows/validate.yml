@@ -22,7 +22,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        stage: [lint, test, thorough, dataset, packaging, local-model, trainers, browser, workflows, cpu]
+        stage: [lint, test, thorough, dataset, packaging, local-model, trainers, browser, timing, workflows, cpu]
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:

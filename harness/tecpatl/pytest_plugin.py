@@ -106,9 +106,10 @@ class TaskCase(pytest.Item):
         result = self.check.run()
         self.user_properties.append(("outcome", asdict(result)))
         if result.message is not None:
-            _, missing, cause = result.message.partition(liberty.MISSING)
-            if missing:
-                pytest.skip(missing + cause.partition("\n")[0])
+            for words in (liberty.MISSING, liberty.NOT_PINNED):
+                _, missing, cause = result.message.partition(words)
+                if missing:
+                    pytest.skip(missing + cause.partition("\n")[0])
             pytest.fail(result.message, pytrace=False)
 
     def reportinfo(self) -> tuple[Path, None, str]:

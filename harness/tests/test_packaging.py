@@ -51,6 +51,7 @@ def test_an_installed_package_runs_from_any_folder(programs, source, tmp_path):
     )
     listed = [task["name"] for task in json.loads(tecpatl("tasks", "--json"))]
     assert listed == [folder.name for folder in folders_in(bundled_tasks())]
+    assert "stream_sqrt" in json.loads(tecpatl("record", "list", "--json"))
     with pytest.raises(AssertionError, match="The cores: baseline"):
         tecpatl("core", "eval", "nothing")
     assert tecpatl("validate", "counter_4bit", "--quick").endswith(" 0 failed\n")

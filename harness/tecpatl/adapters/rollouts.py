@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tecpatl.errors import HarnessError
 from tecpatl.gates.result import Verdict
-from tecpatl.tasks.suite import load_tasks
+from tecpatl.tasks.suite import load_designs
 from tecpatl.training.prompt_rows import prompt_rows
 from tecpatl.training.reward import Reward, prompt
 
@@ -19,7 +19,7 @@ def posed(tasks: Tasks, spec_level: str) -> Iterator[tuple[str, list[dict[str, s
     if isinstance(tasks, str):
         tasks = [name.strip() for name in tasks.split(",")]
     elif tasks is None:
-        tasks = [row["task"] for row in prompt_rows(load_tasks(), spec_level, 1, None)]
+        tasks = [row["task"] for row in prompt_rows(load_designs(), spec_level, 1, None)]
     for task in tasks:
         yield str(task), prompt(task, spec_level)
 

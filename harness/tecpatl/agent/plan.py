@@ -81,6 +81,7 @@ class RunPlan:
             tools=tool_versions(),
             tecpatl_version=__version__,
             judge_digest=judge_digest(),
+            recipe=self.task.kind.recipe,
             mode=self.mode.value,
             model_called=not isinstance(model, Named),
         )

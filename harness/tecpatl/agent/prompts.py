@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tecpatl.dataset.records import Attempt, Start
 from tecpatl.models.protocol import Message
+from tecpatl.tasks import challenge
 from tecpatl.tasks.design import Design
 from tecpatl.tasks.task import Task
 from tecpatl.templating import render
@@ -15,6 +16,14 @@ def last_design(history: History) -> Start | Attempt | None:
     return next((step for step in reversed(history) if step.verilog is not None), None)
 
 
+def spec_of(task: Task, spec_level: str) -> str:
+    """A challenge's spec is followed by its cost, and the rules of the recipe."""
+    spec = task.spec(spec_level)
+    if task.challenge is None:
+        return spec
+    return spec.rstrip() + "\n" + render("tecpatl.agent", "cost.md.j2", task=task, rules=challenge)
+
+
 def prompt(task: Task, spec_level: str, history: History = ()) -> list[Message]:
     """Always one fresh turn. Its size does not grow, and it can be rebuilt from the trace."""
     rejected = last_design(history)
@@ -23,7 +32,7 @@ def prompt(task: Task, spec_level: str, history: History = ()) -> list[Message]:
         "tecpatl.agent",
         "request.md.j2",
         task=task,
-        spec=task.spec(spec_level).strip(),
+        spec=spec_of(task, spec_level).strip(),
         rejected=rejected,
         rejected_blocks=design and design.markdown,
         has_names=design and design.has_names,

@@ -11,6 +11,7 @@ from typing import Literal, Self
 
 import msgspec
 
+from tecpatl.agent.prompts import spec_of
 from tecpatl.agent.submissions import AgentRun
 from tecpatl.dataset.run import Run
 from tecpatl.errors import InputError
@@ -99,7 +100,7 @@ def furnish(folder: Path, run: Run, task: Task) -> Workspace:
     scripts = _scripts()
     files = {
         INSTRUCTIONS: render("tecpatl.agent", "workspace.md.j2", task=task, head=head),
-        "spec.md": task.spec(head.spec_level),
+        "spec.md": spec_of(task, head.spec_level),
         **{f"given/{name}.v": source for name, source in task.given.items()},
         **{f"given/{name}": source for name, source in task.packages},
         **({"rejected.v": head.start.verilog} if head.start else {}),

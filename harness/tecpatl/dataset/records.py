@@ -95,6 +95,9 @@ class RunStart(Line, frozen=True, kw_only=True, tag="run_start"):
     model_called: Annotated[
         bool, Meta(description="False where Tecpatl was only told the model's name.")
     ] = True
+    recipe: Annotated[
+        str | None, Meta(description="Of a challenge: the way that its costs are measured.")
+    ] = None
 
 
 class Attempt(Line, frozen=True, kw_only=True, tag="attempt"):

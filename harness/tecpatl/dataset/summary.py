@@ -21,6 +21,7 @@ class LeftOut(StrEnum):
 
     SCRIPTED = "scripted"
     CORE = "core"
+    CHALLENGE = "challenge"
     ERROR = "error"
     UNFINISHED = "unfinished"
     DAMAGED = "damaged"
@@ -87,6 +88,8 @@ def summary_of(run: Run, *, include_scripted: bool = False) -> RunSummary:
         left_out = LeftOut.SCRIPTED
     elif head.kind != "task":
         left_out = LeftOut.CORE
+    elif head.recipe:
+        left_out = LeftOut.CHALLENGE
     elif not decided or needs_a_build(run):
         # Where no pass could count, counting the failures would give every model 0%.
         left_out = cut_short or LeftOut.UNDECIDED

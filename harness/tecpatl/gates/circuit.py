@@ -57,6 +57,13 @@ class Circuit:
     def port(self, name: str) -> list[Bit]:
         return list(self._module["ports"][name]["bits"])
 
+    def ports(self, direction: str) -> list[str]:
+        return [n for n, port in self._module["ports"].items() if port["direction"] == direction]
+
+    @property
+    def nets(self) -> Mapping[str, Any]:
+        return dict(self._module["netnames"])
+
     def port_bits(self, direction: str) -> set[Bit]:
         ports = self._module["ports"].values()
         return {bit for port in ports if port["direction"] == direction for bit in port["bits"]}

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from tecpatl.gates.advice import advice
-from tecpatl.gates.result import Finding, GateResult, Label, Status
+from tecpatl.gates.result import Finding, GateResult, Label, Status, earned_cost
 from tecpatl.gates.rules import PARSERS_COMPLAINT
+from tecpatl.tasks.challenge import score_of
 from tecpatl.tasks.design import UNNAMED, Design
 from tecpatl.tasks.parameters import spelled
 from tecpatl.tasks.task import Task
@@ -54,7 +55,17 @@ def feedback(
     )
     proof = deciding and deciding.proof
     table = proof.counterexample if proof else failures[0].table if failures else None
-    return f"{text.strip()}\n\n{advice(deciding, findings, table, source, task)}".strip()
+    parts = [text, advice(deciding, findings, table, source, task), _cost_report(gates, task)]
+    return "\n\n".join(part.strip() for part in parts if part.strip())
+
+
+def _cost_report(gates: Sequence[GateResult], task: Task) -> str:
+    cost = next((gate.cost for gate in gates if gate.cost), None)
+    if cost is None or task.challenge is None:
+        return ""
+    score = score_of(cost.record, cost.value) if cost.record and earned_cost(gates) else None
+    limits = task.challenge.limits
+    return render("tecpatl.gates", "cost/report.txt.j2", cost=cost, score=score, limits=limits)
 
 
 def _errors(findings: Sequence[Finding]) -> list[Finding]:
@@ -108,6 +119,8 @@ def summary(gate: GateResult) -> str:
         words.append(gate.proof.outcome)
     if gate.area:
         words.append(f"{gate.area.mapped_um2:,.1f} µm² of cells")
+    if cost := gate.cost:
+        words.append(f"{cost.area_um2:,.1f} µm², {cost.period_ns:.3f} ns, {cost.cycles:,} cycles")
     if gate.tier:
         words.append(f"the {gate.tier} tier answered")
     if gate.label is None and gate.reason:

@@ -4,12 +4,14 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from tecpatl.gates import lint, netlist, sim, synth
+from tecpatl.gates.cost import gate as score
 from tecpatl.gates.crossing import gate as crossing
 from tecpatl.gates.formal import gate as formal
 from tecpatl.gates.imported.power_up import powered_up
 from tecpatl.gates.job import Job
 from tecpatl.gates.result import GateResult, Verdict
 from tecpatl.gates.tapeout import gate as tapeout
+from tecpatl.tasks.challenge import Challenge
 from tecpatl.tasks.imported import Imported
 from tecpatl.tasks.native import Native
 from tecpatl.tasks.task import Task
@@ -44,6 +46,10 @@ GATES_BY_KIND = {
         "formal": Gate(powered_up(formal.check), Verdict.FORMAL_FAIL),
         "tapeout": Gate(tapeout.check, Verdict.TT_FAIL, tapeout.prepare),
     },
+}
+GATES_BY_KIND[Challenge] = {
+    **GATES_BY_KIND[Native],
+    "score": Gate(score.check, Verdict.SCORE_FAIL, score.prepare),
 }
 
 

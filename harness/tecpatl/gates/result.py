@@ -1,11 +1,12 @@
 """What the gates return."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from enum import StrEnum
 from typing import Any
 
 from tecpatl.gates.assurance import Assurance, assurance_of
+from tecpatl.tasks.challenge import score_of
 from tecpatl.testbench.table import CycleTable
 
 
@@ -26,6 +27,7 @@ class Verdict(StrEnum):
     CROSSING_FAIL = "CROSSING_FAIL"
     FORMAL_FAIL = "FORMAL_FAIL"
     TT_FAIL = "TT_FAIL"
+    SCORE_FAIL = "SCORE_FAIL"
     UNDECIDED = "UNDECIDED"
     NO_CODE = "NO_CODE"
     NO_PROGRESS = "NO_PROGRESS"
@@ -54,6 +56,9 @@ class Label(StrEnum):
     TT_BUILD = "tt_build"
     TT_TIMING = "tt_timing"
     PLACEMENT_FAILED = "placement_failed"
+    UNTIMED_LOGIC = "untimed_logic"
+    """In a challenge: state that does not change on the rising edge of the clock alone."""
+    OVER_LIMIT = "over_limit"
     UNSUPPORTED_CONSTRUCT = "unsupported_construct"
     NO_CODE = "no_code"
     TRUNCATED = "truncated"
@@ -147,6 +152,69 @@ class Area:
 
 
 @dataclass(frozen=True)
+class Share:
+    name: str
+    area_um2: float
+
+
+@dataclass(frozen=True)
+class PathStep:
+    """Cells in a row that come from one line."""
+
+    arrival_ns: float
+    cells: tuple[str, ...]
+    fanout: int
+    place: str
+    signal: str | None = None
+
+
+@dataclass(frozen=True)
+class TimedPath:
+    ns: float
+    start: str
+    end: str
+    steps: tuple[PathStep, ...]
+
+
+@dataclass(frozen=True)
+class Traffic:
+    """The cycles of a workload, by what one valid/ready stream did in them."""
+
+    valid: str
+    is_input: bool
+    moved: int
+    refused: int
+    idle: int
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What a design costs in a challenge. Of each kind of share, only the largest are kept."""
+
+    value: float
+    factors: tuple[str, ...]
+    """Those of area, period and cycles whose product `value` is."""
+    recipe: str
+    area_um2: float
+    period_ns: float
+    cycles: int
+    stated_cycles: int
+    unseen_cycles: int
+    """Of the workload with the task's seed, and with one that follows from the design."""
+    cells: int
+    flip_flops: int
+    flip_flop_um2: float
+    modules: tuple[Share, ...] = ()
+    registers: tuple[Share, ...] = ()
+    lines: tuple[Share, ...] = ()
+    paths: tuple[TimedPath, ...] = ()
+    streams: tuple[Traffic, ...] = ()
+    record: float | None = None
+    noise: float | None = None
+    """The cost and the noise of the record that stood when this was measured."""
+
+
+@dataclass(frozen=True)
 class GateResult:
     name: str
     status: Status
@@ -162,6 +230,7 @@ class GateResult:
     """The one of `tiers` whose answer this is."""
     tiers: tuple[Tier, ...] = ()
     area: Area | None = None
+    cost: Cost | None = None
     figures: Mapping[str, Any] | None = None
     """What a gate measured of a core."""
     suite_verdict: str | None = None
@@ -199,15 +268,35 @@ class Judgement:
         """How strong a pass is. None for any other verdict."""
         return assurance_of(plain(self.gates)) if self.verdict == Verdict.PASS else None
 
+    @property
+    def cost(self) -> Cost | None:
+        """Of a design that passed every gate of a challenge."""
+        return earned_cost(self.gates)
+
+    @property
+    def score(self) -> float | None:
+        """The record's cost over this design's, so 1.0 ties the record."""
+        cost = self.cost
+        return score_of(cost.record, cost.value) if cost and cost.record else None
+
     def to_json(self) -> dict[str, Any]:
         return {
             "verdict": self.verdict.value,
+            **({"score": self.score} if self.score is not None else {}),
             **({"assurance": assurance.to_json()} if (assurance := self.assurance) else {}),
             **({"suite_verdict": self.suite_verdict} if self.suite_verdict else {}),
             "label": plain(self.label),
             "feedback": self.feedback,
             "gates": plain(self.gates),
         }
+
+
+def earned_cost(gates: Sequence[GateResult]) -> Cost | None:
+    """A design that failed a gate, or was spared one, has a report but no cost that counts."""
+    cost = next((gate.cost for gate in gates if gate.cost), None)
+    if cost is None or any(gate.label for gate in gates):
+        return None
+    return None if assurance_of(plain(tuple(gates))).skipped_gates else cost
 
 
 def plain(value: Any) -> Any:

@@ -31,7 +31,7 @@ class Compiled:
 
 def check(job: Job) -> GateResult:
     if isinstance(ran := _played_back(job) or _simulated(job), str):
-        return _not_simulated(job, ran)
+        return not_simulated(job, ran)
     compiled, simulation = ran
     if (simulation.exceeded or simulation.crash) and not compiled.lowered:
         compiled, simulation = _retry_lowered(job) or (compiled, simulation)
@@ -43,7 +43,7 @@ def check(job: Job) -> GateResult:
     if simulation.crash and isinstance(
         design := lower(job.unit, job.task.module, job.limits), Refusal
     ):
-        return _not_simulated(job, f"{result.reason}\nNor can Yosys read it: {design.message}")
+        return not_simulated(job, f"{result.reason}\nNor can Yosys read it: {design.message}")
     if simulation.suite_passed is not None:
         result = replace(result, suite_verdict="pass" if simulation.suite_passed else "fail")
     return replace(result, findings=_suspects(job, result), lowered=compiled.lowered)
@@ -70,7 +70,7 @@ def _suspects(job: Job, result: GateResult) -> tuple[Finding, ...]:
     return tuple(replace(f, severity="warning") for f in findings if f.kind in SYNTH_KINDS)
 
 
-def _not_simulated(job: Job, why: str) -> GateResult:
+def not_simulated(job: Job, why: str) -> GateResult:
     simulate_reference(job.task, job.limits)  # a broken tool refuses that too
     design = lower(job.unit, job.task.module, job.limits)
     if isinstance(design, Refusal) and (recursion := unbounded_recursion(design)):

@@ -51,7 +51,7 @@ def check(job: Job) -> GateResult:
     parsed = parse(job.unit, job.task.module, job.limits)
     findings = [finding for finding in parsed.findings if finding.kind in SYNTH_KINDS]
     cells = Counter(cell.type.strip("$_") for cell in netlist.circuit.cells)
-    return _result([*findings, *_latches(netlist.circuit)], design, dict(sorted(cells.items())))
+    return _result([*findings, *latches(netlist.circuit)], design, dict(sorted(cells.items())))
 
 
 @lru_cache(maxsize=16)
@@ -191,7 +191,7 @@ def _loops(job: Job, design: Elaborated) -> list[Finding]:
     return [Finding("combinational_loop", message, line=min(lines, default=declared), signal=name)]
 
 
-def _latches(circuit: Circuit) -> Iterable[Finding]:
+def latches(circuit: Circuit) -> Iterable[Finding]:
     for cell in circuit.cells:
         if cell.is_latch:
             name, declared = _named(circuit, cell.outputs)

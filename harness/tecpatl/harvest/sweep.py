@@ -15,7 +15,7 @@ from tecpatl.harvest.plan import Plan
 from tecpatl.harvest.slots import Shard, Slot, in_fair_order, is_finished, plan_slots, runs_by_slot
 from tecpatl.harvest.starts import ESCALATION, escalation_start
 from tecpatl.models.protocol import Message
-from tecpatl.tasks.suite import load_task, load_tasks
+from tecpatl.tasks.suite import load_designs, load_task
 from tecpatl.tasks.task import Task
 
 
@@ -113,7 +113,7 @@ def prepare(
     require_keys: bool = False,
 ) -> Sweep:
     tasks: dict[str, Task] = {}
-    for task in [*map(load_task, plan.tasks)] or load_tasks():
+    for task in [*map(load_task, plan.tasks)] or load_designs():
         if tasks.setdefault(task.name, task).folder != task.folder:
             raise InputError(f"Two task folders are both named {task.name}. Sweep them apart.")
     models = check_models(plan, require_keys=require_keys)

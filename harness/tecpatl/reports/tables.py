@@ -18,6 +18,7 @@ HEADINGS = {"model": "Model", "task": "Task", "spec_level": "Spec level"}
 LEFT_OUT = {
     LeftOut.SCRIPTED: "scripted",
     LeftOut.CORE: "from the CPU tournament",
+    LeftOut.CHALLENGE: "on a challenge, which pass rates leave out",
     LeftOut.ERROR: "ended by a harness or provider error",
     LeftOut.UNFINISHED: "unfinished",
     LeftOut.DAMAGED: "damaged",
@@ -36,6 +37,7 @@ STAGES: dict[str | None, str] = {
     Verdict.CROSSING_FAIL: "Crossing",
     Verdict.FORMAL_FAIL: "Formal",
     Verdict.TT_FAIL: "Tapeout",
+    Verdict.SCORE_FAIL: "Score",
     None: "Other",
     Verdict.PASS: "Passed",
 }

@@ -63,7 +63,9 @@ def read_document(path: Path, schema: str) -> dict[str, Any]:
 
 @cache
 def _validator(schema: str) -> Draft202012Validator:
-    others = Registry().with_resource("task", Resource.from_contents(_schema("task")))
+    others = Registry().with_resources(
+        (name, Resource.from_contents(_schema(name))) for name in ("task", "history")
+    )
     return Draft202012Validator(_schema(schema), registry=others)
 
 

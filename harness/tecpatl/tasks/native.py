@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 OWN_SUITE = "tecpatl"
 
@@ -15,6 +16,10 @@ class Native:
     provenance: dict[str, str] = field(default_factory=dict)
     """What `tecpatl tasks` adds about where the task came from."""
 
+    name = "design"
+    """As in task.json."""
+    recipe: ClassVar[str | None] = None
+    """How a right design's cost is measured, if it has one."""
     suite = OWN_SUITE
     bench = None
     """A suite's testbench. Ours is the cocotb module `Task.testbench`, whose runs are recorded."""

@@ -1,10 +1,14 @@
 """Find tasks by name or folder."""
 
+import json
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 
 from tecpatl.errors import InputError
+from tecpatl.tasks.challenge import Challenge
+from tecpatl.tasks.files import read_text
+from tecpatl.tasks.native import Native
 from tecpatl.tasks.task import Task, read_task
 
 
@@ -30,6 +34,14 @@ def task_folders(only: Path | None = None) -> dict[str, Path]:
     return dict(sorted(found.items()))
 
 
+def kind_of(folder: Path) -> str:
+    """Without the cost of loading the task. A damaged one is reported when it is loaded."""
+    try:
+        return str(json.loads(read_text(folder / "task.json")).get("kind", Native.name))
+    except (InputError, ValueError, AttributeError):
+        return Native.name
+
+
 def load_task(task: str | Path, only: Path | None = None) -> Task:
     """Load a task by its name, or by the path of its folder."""
     known = task_folders(only)
@@ -49,3 +61,19 @@ def no_such_task(name: str, known: Iterable[str], only: Path | None) -> InputErr
 
 def load_tasks(only: Path | None = None) -> list[Task]:
     return [read_task(folder) for folder in task_folders(only).values()]
+
+
+def load_designs(only: Path | None = None) -> list[Task]:
+    """What "every task" means to a sweep: challenges are played only by name."""
+    return [task for task in load_tasks(only) if not task.challenge]
+
+
+def load_challenges() -> list[Task]:
+    return [read_task(f) for f in task_folders().values() if kind_of(f) == Challenge.name]
+
+
+def load_challenge(task: str) -> Task:
+    if not (loaded := load_task(task)).challenge:
+        cure = "`tecpatl tasks --kind challenge` lists those that are."
+        raise InputError(f"{loaded.name} is no challenge, so it has no cost. {cure}")
+    return loaded

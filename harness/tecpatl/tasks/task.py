@@ -11,6 +11,7 @@ from typing import Any
 
 from tecpatl.errors import InputError
 from tecpatl.tasks import shuttle
+from tecpatl.tasks.challenge import Challenge, read_challenge
 from tecpatl.tasks.design import Design, File
 from tecpatl.tasks.files import field_error, read_document, read_text
 from tecpatl.tasks.imported import TESTBENCH, Imported, read_imported
@@ -82,6 +83,7 @@ class Task:
     """Those that a design is judged at. `inputs` and `outputs` are those of the first."""
     width_expressions: Mapping[str, str] = field(default_factory=dict)
     """Of the ports whose widths task.json does not give as numbers."""
+    challenge: Challenge | None = None
 
     @property
     def setting(self) -> Mapping[str, int]:
@@ -123,7 +125,7 @@ class Task:
     @property
     def kind(self) -> Native | Imported:
         """Ask it for the rule that you need, and never which kind it is."""
-        return self.imported or Native()
+        return self.imported or self.challenge or Native()
 
     @property
     def suite(self) -> str:
@@ -176,7 +178,7 @@ def read_task(folder: Path) -> Task:
     sources |= imported.files if imported else {}
     if not imported and (folder / "checker.v").exists():
         sources["checker.v"] = read_text(folder / "checker.v")
-    content = json.dumps([data, specs, reference, sources], sort_keys=True)
+    content = json.dumps([data, specs, reference, sources], sort_keys=True, default=float)
     parameters = read_parameters(path, data)
     settings = read_settings(path, data, parameters)
     widths = {**data["inputs"], **data["outputs"]}
@@ -205,6 +207,7 @@ def read_task(folder: Path) -> Task:
         given=given,
         tapeout=shuttle.read_tapeout(data["tapeout"]) if "tapeout" in data else None,
         imported=imported,
+        challenge=read_challenge(path, data),
         checker=None if imported else sources.get("checker.v"),
         packages=packages,
         domains=domains,
@@ -297,6 +300,8 @@ def _check_references(task: Task, path: Path, formal: Mapping[str, Any]) -> None
         require("clock", task.clock, bits, "a one-bit input")
         bits.remove(task.clock)
         require("reset.port", task.reset.port, bits, "another one-bit input")
+    if task.challenge:
+        require("challenge.workload", task.challenge.workload, list(task.tests), "a test")
     if task.tapeout:
         require("tapeout.tiles", task.tapeout.tiles, list(shuttle.CORE_AREAS), "a tile size")
         if not task.module.startswith(shuttle.PREFIX):

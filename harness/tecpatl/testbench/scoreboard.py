@@ -144,13 +144,13 @@ class Scoreboard(Agent):
 
     async def run(self, requests: Iterable[Word]) -> int:
         """Send these, and wait for their results. Returns the cycles that it took."""
-        source, _ = self._ends()
+        source, _ = self.ends()
         source.send(*requests)
         return await self.drain()
 
     async def drain(self) -> int:
         """Run until all that was sent has been answered. Returns the cycles that it took."""
-        (source, sink), cycles = self._ends(), 0
+        (source, sink), cycles = self.ends(), 0
         limits = (self.latency, self.wait, self.silence)
         patience = _PATIENCE + max(limit or 0 for limit in limits)
 
@@ -164,7 +164,7 @@ class Scoreboard(Agent):
 
     async def vary_pace(self, request: Callable[[], Word], count: int = 12) -> None:
         """`count` requests at each of several paces, then with a long stall, and a rest."""
-        source, sink = self._ends()
+        source, sink = self.ends()
         for source_pace, sink_pace in _PACES:
             source.set_pace(source_pace)
             sink.set_pace(sink_pace)
@@ -181,7 +181,7 @@ class Scoreboard(Agent):
 
     async def vary_reset(self, request: Callable[[], Word]) -> None:
         """Reset at moments throughout a burst. No result may outlive it, and the next is right."""
-        source, sink = self._ends()
+        source, sink = self.ends()
         span = self._span + 3
         for number, moment in enumerate(range(1, span, 1 + span // 24)):
             source.set_pace(1)
@@ -197,7 +197,7 @@ class Scoreboard(Agent):
     def _span(self) -> int:
         return 1 + (self.latency or self.silence or 16)
 
-    def _ends(self) -> tuple[Source, Sink]:
+    def ends(self) -> tuple[Source, Sink]:
         if not (isinstance(self.source, Source) and isinstance(self.sink, Sink)):
             raise TypeError("only a scoreboard between a Source and a Sink can send")
         return self.source, self.sink

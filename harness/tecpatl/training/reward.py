@@ -15,7 +15,9 @@ from tecpatl.gates.judge import judge
 from tecpatl.gates.kinds import GATES_BY_KIND
 from tecpatl.gates.result import Judgement, Label, Status, Verdict
 from tecpatl.gates.runner import choose
-from tecpatl.tasks.suite import load_task, task_folders
+from tecpatl.tasks.challenge import Challenge
+from tecpatl.tasks.native import Native
+from tecpatl.tasks.suite import kind_of, load_task, task_folders
 from tecpatl.tasks.task import FULL, Task
 from tecpatl.tools.deadline import time_allowed
 from tecpatl.tools.limits import Limits
@@ -48,11 +50,16 @@ class Reward:
         return {"reward": value, "has_verdict": self.has_verdict, **self.judgement.to_json()}
 
 
-def list_tasks(folder: str | Path | None = None) -> list[str]:
-    """The names of the bundled tasks and of those in ./tasks; or the paths of those in `folder`."""
-    if folder is None:
-        return list(task_folders())
-    return [str(path.resolve()) for path in task_folders(Path(folder)).values()]
+def list_tasks(folder: str | Path | None = None, *, kind: str = Native.name) -> list[str]:
+    """The names of the bundled tasks and of those in ./tasks; or the paths of those in `folder`.
+
+    `kind` is `design` or `challenge`. A challenge takes far longer to judge.
+    """
+    if kind not in (Native.name, Challenge.name):
+        raise InputError(f"kind must be 'design' or 'challenge', not {kind!r}.")
+    found = task_folders(None if folder is None else Path(folder))
+    chosen = {name: path for name, path in found.items() if kind_of(path) == kind}
+    return list(chosen) if folder is None else [str(path.resolve()) for path in chosen.values()]
 
 
 def prompt(task: Task | str | Path, spec_level: str = FULL) -> list[dict[str, str]]:

@@ -22,7 +22,8 @@ def changed_tasks(root: Path, base: str, names: Collection[str]) -> set[str]:
     if any(path.startswith(_SHARED) or path == "requirements.txt" for path in paths):
         return set(names)
     folders = {tuple(path.split("/")[:2]) for path in paths}
-    return {name for name in names if folders & {("tasks", name), ("mutants", name)}}
+    homes = ("tasks", "mutants", "records")
+    return {name for name in names if any((home, name) in folders for home in homes)}
 
 
 def _paths(root: Path, *arguments: str) -> list[str]:

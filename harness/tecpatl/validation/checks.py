@@ -9,7 +9,7 @@ from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates.kinds import gates_of
 from tecpatl.tasks.manifest import load_manifest
 from tecpatl.tasks.task import Task
-from tecpatl.validation import checker, parameters, testbench, verdicts
+from tecpatl.validation import checker, parameters, records, testbench, verdicts
 from tecpatl.validation.fault import TaskFault
 
 
@@ -73,6 +73,11 @@ def checks_of(task: Task) -> list[Check]:
         exhaustive |= {name: quick.pop(name) for name in proofs}
         quick["checker-can-fail"] = partial(checker.every_rule_can_break, task, designs)
         exhaustive["checker-agrees"] = partial(checker.agrees_with_the_tests, task)
+    if task.challenge:
+        quick["record-history"] = partial(records.history_is_sound, task)
+        exhaustive["gate-score"] = quick.pop("gate-score")
+        exhaustive["workload-is-steady"] = partial(records.workload_is_steady, task)
+        exhaustive["record-holds"] = partial(records.record_holds, task)
     if not task.formal.skip:
         exhaustive["formal-agrees"] = partial(verdicts.formal_agrees, task, designs)
         for design in designs:

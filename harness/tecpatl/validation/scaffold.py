@@ -22,8 +22,12 @@ def start_task(
     stream: bool = False,
     parameters: bool = False,
     clocks: bool = False,
+    challenge: bool = False,
 ) -> list[Path]:
     """Write `tasks/NAME` and `mutants/NAME` under the working directory. Returns the files."""
+    if challenge and (several_files or parameters or clocks):
+        raise InputError("--challenge goes with no option but --tapeout.")
+    stream = stream or (challenge and not tapeout)
     own = "stream" if stream else "clocks" if clocks else None
     if (own or parameters) and sum((tapeout, several_files, stream, parameters, clocks)) > 1:
         option = f"--{own or 'parameters'}"
@@ -66,6 +70,7 @@ def start_task(
             tapeout=tapeout,
             several_files=several_files,
             parameters=parameters,
+            challenge=challenge,
             bits="WIDTH" if parameters else 8,
             literal="'" if parameters else "8'd",
             **pins,

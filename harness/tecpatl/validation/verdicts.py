@@ -51,7 +51,8 @@ def manifest_is_complete(task: Task, designs: Sequence[KnownDesign]) -> None:
 
 def gets_its_verdict(task: Task, design: KnownDesign) -> str:
     """A right design's proof is slow, and is left to `is_proven`."""
-    gates = [gate for gate in gates_of(task) if not (design.is_right and gate in PROOFS)]
+    slow = (*PROOFS, "score") if design.is_right else ()
+    gates = [gate for gate in gates_of(task) if gate not in slow]
     judgement = judge(
         task, design.source, gates=gates, spec_level=design.spec_level, limits=PATIENT
     )

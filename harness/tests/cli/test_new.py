@@ -24,6 +24,7 @@ def tecpatl(*words):
         (["tally"], "tally"),
         (["tt_tally", "--tapeout"], "tt_um_tally"),
         (["sums", "--stream"], "sums"),
+        pytest.param(["sums", "--challenge"], "sums", marks=pytest.mark.thorough),
     ],
 )
 def test_a_new_task_validates(words, module, depth):

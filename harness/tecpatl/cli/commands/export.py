@@ -77,7 +77,7 @@ def command(
         include_reference_mismatches=include_reference_mismatches,
         include_reasoning=include_reasoning,
         held_out=held_out,
-        prompts=_prompts(tasks, wanted),
+        prompts=_prompts([t for t in tasks if not t.challenge or t.name in wanted["task"]], wanted),
     )
     tested = manifest["splits"][TEST]
     if held_out and (others := [t for t in tested if split_by_name(t, held_out) != TEST]):

@@ -109,7 +109,7 @@ def command(
     from tecpatl.harvest.slots import Shard, check_sweep_id, new_sweep_id
     from tecpatl.harvest.sweep import prepare
     from tecpatl.models.protocol import SAMPLING
-    from tecpatl.tasks.suite import load_task, load_tasks
+    from tecpatl.tasks.suite import load_designs, load_task
 
     if agent is not None and len(models) != 1:
         raise click.UsageError("--agent needs one --model: the name that traces are to give it.")
@@ -121,7 +121,7 @@ def command(
     }
     wanted = amend(read_plan(plan) if plan else None, models, settings, **fields)
     wanted = wanted.priced(price.of([*dict.fromkeys(entry.name for entry in wanted.entries)]))
-    chosen = [load_task(name, tasks_folder) for name in wanted.tasks] or load_tasks(tasks_folder)
+    chosen = [load_task(name, tasks_folder) for name in wanted.tasks] or load_designs(tasks_folder)
     if tasks_folder:
         wanted = amend(wanted, (), {}, tasks=tuple(str(task.folder) for task in chosen))
     traces = traces or default_traces(chosen)

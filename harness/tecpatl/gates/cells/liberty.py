@@ -20,6 +20,7 @@ MISSING = (
     "There is no SKY130 liberty file. Fetch it with `tecpatl tt liberty`, "
     f"or set PDK_ROOT or {SETTING}."
 )
+NOT_PINNED = f"A cost needs the pinned SKY130 liberty file. {download.SETTING} can name a copy."
 
 
 class NoLiberty(HarnessError):
@@ -65,6 +66,17 @@ def find_liberty(*, fetch: bool = True) -> Liberty:
         # This can reach a trace, which holds no path.
         problem = str(error).replace(str(path), path.name)
         raise NoLiberty(f"{problem} Check {SETTING} and PDK_ROOT.") from error
+
+
+def pinned_liberty() -> Liberty:
+    """The fetched file, whatever the settings say: a cost must be the same on every machine."""
+    try:
+        if not cached_path().is_file():
+            download.download(cached_path())
+        return read_liberty(cached_path())
+    except (HarnessError, InputError) as error:
+        problem = str(error).replace(str(cached_path()), cached_path().name)
+        raise NoLiberty(f"{NOT_PINNED} {problem}") from error
 
 
 def read_liberty(path: Path) -> Liberty:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -68,7 +68,13 @@ def test_environment(task: Task) -> dict[str, str]:
 
 
 def run_cocotb(
-    task: Task, folder: Path, limits: Limits, *, stop_at_failure: bool = False, record: bool = False
+    task: Task,
+    folder: Path,
+    limits: Limits,
+    *,
+    stop_at_failure: bool = False,
+    record: bool = False,
+    only: str | None = None,
 ) -> Simulation:
     env = test_environment(task) | {
         "TECPATL_TEST_FOLDER": str(task.folder),
@@ -77,6 +83,8 @@ def run_cocotb(
         "TECPATL_RECORD": "1" if record else "",
         "COCOTB_MAX_FAILURES": str(int(stop_at_failure)),
     }
+    if only:
+        task, env["COCOTB_TEST_FILTER"] = replace(task, tests=(only,)), rf"\.{only}$"
     completed = simulate(folder, limits, env)
     evidence = _read_evidence(folder / "evidence.jsonl")
     results = folder / "results.xml"

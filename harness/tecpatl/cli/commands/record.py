@@ -1,0 +1,116 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tecpatl.cli.output import json_option, say, say_json, say_table
+
+if TYPE_CHECKING:
+    from tecpatl.validation.records import Entry
+
+
+@click.group()
+def command() -> None:
+    """The records of the challenges: list them, beat one, publish an edition."""
+
+
+@command.command("list")
+@click.option("--edition", type=int, help="Those of this edition, and not the standing ones.")
+@json_option
+def list_records(edition: int | None, as_json: bool) -> None:
+    """List each challenge's record."""
+    from tecpatl.tasks.record import read_edition, standing_record
+    from tecpatl.tasks.suite import bundled_tasks, load_challenges
+
+    if edition is None:
+        records = {t.name: record for t in load_challenges() if (record := standing_record(t))}
+    else:
+        folder = Path("records") if Path("records").is_dir() else bundled_tasks().parent / "records"
+        records = dict(read_edition(folder, edition).records)
+    if as_json:
+        say_json({name: asdict(record) for name, record in records.items()})
+    else:
+        say_table(
+            ["Challenge", "Cost", "Area, µm²", "Period, ns", "Cycles", "Noise", "Since"],
+            [
+                (n, f"{r.cost:,.10g}", r.area_um2, r.period_ns, r.cycles, f"{r.noise:.1%}", r.date)
+                for n, r in records.items()
+            ],
+        )
+
+
+@command.command()
+@click.argument("task")
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@click.option("--origin", required=True, help="Who or what made the design, and how.")
+@json_option
+def enter(task: str, files: tuple[Path, ...], origin: str, as_json: bool) -> None:
+    """Judge a design, and make it the record of TASK if it gains more than the noise."""
+    from tecpatl.tasks.design import Design
+    from tecpatl.tasks.suite import load_challenge
+    from tecpatl.validation import records
+
+    entry = records.enter(load_challenge(task), Design.read(*files), origin)
+    if as_json:
+        say_json(_to_json(entry))
+    else:
+        say(_in_words(entry))
+    raise SystemExit(entry.judgement.verdict.exit_status or int(entry.entered is None))
+
+
+@command.command()
+@click.argument("tasks", metavar="[TASK]...", nargs=-1)
+@json_option
+def rescore(tasks: tuple[str, ...], as_json: bool) -> None:
+    """Measure a record's design again, where its task or the recipe has changed since."""
+    from tecpatl.tasks.suite import load_challenge, load_challenges
+    from tecpatl.validation import records
+
+    entries = {}
+    for task in [*map(load_challenge, tasks)] or load_challenges():
+        if entry := records.rescore(task):
+            entries[task.name] = entry
+        if not as_json:
+            say(f"{task.name}: {_in_words(entry) if entry else 'nothing has changed.'}")
+    if as_json:
+        say_json({name: _to_json(entry) for name, entry in entries.items()})
+    raise SystemExit(max((e.judgement.verdict.exit_status for e in entries.values()), default=0))
+
+
+@command.command()
+@json_option
+def publish(as_json: bool) -> None:
+    """Freeze the standing records as the next numbered edition."""
+    from tecpatl.tasks.suite import load_challenges
+    from tecpatl.validation import records
+
+    path = records.publish(load_challenges())
+    if as_json:
+        say_json({"edition": str(path)})
+    else:
+        say(f"Wrote {path}")
+
+
+def _in_words(entry: "Entry") -> str:
+    judgement, standing = entry.judgement, entry.standing
+    if record := entry.entered:
+        return f"The record is now {record.cost:,.10g}, with {record.noise:.1%} of noise."
+    if not (judgement.cost and standing):
+        return f"{judgement.feedback}\n\n{judgement.verdict}: only a pass can hold a record."
+    noise = max(standing.noise, entry.noise.spread if entry.noise else 0)
+    return (
+        f"The record of {standing.cost:,.10g} stands. This costs {judgement.cost.value:,.10g}, "
+        f"and with {noise:.1%} of noise it must be under {standing.cost / (1 + noise):,.7g}."
+    )
+
+
+def _to_json(entry: "Entry") -> dict[str, Any]:
+    return {
+        "entered": entry.entered and asdict(entry.entered),
+        "previous": entry.standing and asdict(entry.standing),
+        "noise": entry.noise and entry.noise.to_json(),
+        "judgement": entry.judgement.to_json(),
+    }

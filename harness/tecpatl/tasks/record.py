@@ -1,0 +1,111 @@
+"""A challenge's records, and the numbered editions that freeze them. docs/challenges.md has both.
+
+They lie in `records/`, beside `tasks/`, so a new record changes no task's hash.
+"""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from tecpatl.errors import InputError
+from tecpatl.tasks.challenge import score_of
+from tecpatl.tasks.design import Design
+from tecpatl.tasks.files import read_document
+from tecpatl.tasks.task import Task
+
+LEAST_NOISE = 0.01
+"""A few samples can agree by chance, so no smaller noise is believed."""
+
+
+@dataclass(frozen=True)
+class Record:
+    design: str
+    """A file beside history.json, or a folder of files."""
+    origin: str
+    date: str
+    task_hash: str
+    recipe: str
+    cost: float
+    area_um2: float
+    period_ns: float
+    cycles: int
+    noise: float
+    """How far apart the costs of harmless rewrites of it lie, as a share of the lowest."""
+    assurance: str
+
+    def falls_to(self, cost: float, noise: float = 0.0) -> bool:
+        return cost * (1 + max(self.noise, noise)) < self.cost
+
+
+@dataclass(frozen=True)
+class Edition:
+    number: int
+    records: Mapping[str, Record]
+    """By challenge."""
+
+    def score(self, task: str, task_hash: str, recipe: str, cost: float) -> float | None:
+        """None where the edition has no record that this cost can be compared with."""
+        record = self.records.get(task)
+        if record is None or (record.task_hash, record.recipe) != (task_hash, recipe):
+            return None
+        return score_of(record.cost, cost)
+
+
+def records_folder(task: Task) -> Path:
+    return task.folder.parent.parent / "records"
+
+
+def history(task: Task) -> tuple[Record, ...]:
+    """Oldest first."""
+    path = records_folder(task) / task.name / "history.json"
+    return tuple(map(_record, read_document(path, "history")["records"])) if path.exists() else ()
+
+
+def standing_record(task: Task) -> Record | None:
+    return next(reversed(history(task)), None)
+
+
+def design_of(task: Task, record: Record) -> Design:
+    return Design.read(records_folder(task) / task.name / record.design)
+
+
+def write_history(task: Task, records: Sequence[Record]) -> Path:
+    return _write(records_folder(task) / task.name / "history.json", [*map(asdict, records)])
+
+
+def edition_numbers(folder: Path) -> list[int]:
+    names = (re.fullmatch(r"edition-([1-9]\d*)\.json", path.name) for path in folder.glob("*.json"))
+    return sorted(int(name[1]) for name in names if name)
+
+
+def read_edition(folder: Path, number: int | None = None) -> Edition:
+    """By default, the latest."""
+    if not (numbers := edition_numbers(folder)):
+        raise InputError(f"{folder} holds no edition. `tecpatl record publish` makes one.")
+    if (number := numbers[-1] if number is None else number) not in numbers:
+        raise InputError(f"There is no edition {number}. They are: {', '.join(map(str, numbers))}.")
+    entries = read_document(folder / f"edition-{number}.json", "edition")["records"]
+    return Edition(number, {name: _record(entry) for name, entry in entries.items()})
+
+
+def write_edition(folder: Path, edition: Edition) -> Path:
+    records = {name: asdict(record) for name, record in sorted(edition.records.items())}
+    return _write(folder / f"edition-{edition.number}.json", records)
+
+
+def _record(entry: Mapping[str, Any]) -> Record:
+    fields: dict[str, Any] = {
+        k: float(v) if isinstance(v, Decimal) else v for k, v in entry.items()
+    }
+    return Record(**fields)
+
+
+def _write(path: Path, records: object) -> Path:
+    text = json.dumps({"schema_version": 1, "records": records}, indent=2, ensure_ascii=False)
+    partial = path.with_suffix(".partial")
+    partial.write_text(text + "\n", "utf-8")
+    return partial.replace(path)

@@ -1,4 +1,4 @@
-"""Writes gzip files bit by bit, good or bad, with every choice of a compressor made by the caller."""
+"""Writes gzip files bit by bit, good or bad, and leaves every choice to the caller."""
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +9,9 @@ from typing import Self
 END = 256
 # By symbol. Each goes on, by the same rule, through the two symbols that are not allowed.
 LENGTH_BITS = {s: 0 if s < 265 or s == 285 else (s - 261) // 4 for s in range(257, 288)}
-LENGTH_BASE = {s: s - 254 if s < 265 else 3 + (4 + (s - 1) % 4 << n) for s, n in LENGTH_BITS.items()}
+LENGTH_BASE = {
+    s: s - 254 if s < 265 else 3 + (4 + (s - 1) % 4 << n) for s, n in LENGTH_BITS.items()
+}
 LENGTH_BASE[285] = 258
 DISTANCE_BITS = [max(0, symbol // 2 - 1) for symbol in range(32)]
 DISTANCE_BASE = list(accumulate((1 << bits for bits in DISTANCE_BITS[:-1]), initial=1))
@@ -57,7 +59,9 @@ def runs_of(lengths: Iterable[int]) -> list[Run]:
             runs.append((length, 0))
             left -= 1
         while left >= 3:
-            symbol, least, most = (16, 3, 6) if length else (17, 3, 10) if left < 11 else (18, 11, 138)
+            symbol, least, most = (
+                (16, 3, 6) if length else (17, 3, 10) if left < 11 else (18, 11, 138)
+            )
             runs.append((symbol, min(left, most) - least))
             left -= min(left, most)
         runs += [(length, 0)] * left
@@ -75,7 +79,7 @@ def _codes(lengths: Lengths) -> dict[int, str]:
 class Gzip:
     """A file: a header, blocks, a trailer, and perhaps more members. Every method returns it.
 
-    A trailer fits what a decoder would send that overlooked any fault, so it hides no missing check.
+    A trailer fits what a decoder would send if it overlooked a fault, so it hides no such lapse.
     """
 
     def __init__(self, padding: str = "1") -> None:

@@ -262,6 +262,9 @@ async def unusual_codes(tb):
             [255, Copy(3, 1)], four, balanced(range(4)), runs=[*zeros, (2, 0), (16, 0), (16, 1)]
         ),
         "repeats of zero": dynamic([254], four, {}, runs=[*after_zeros, (2, 0), (16, 0), (0, 0)]),
+        "a repeat of zeros that follow a length": dynamic(
+            [0], comb([0, END]), {}, runs=[(1, 0), (17, 0), (16, 0), *runs_of([0] * 249 + [1, 0])]
+        ),
         "286 and 30 codes": dynamic([A, Copy(258, 1)], comb([A, END, 285]), {0: 1, 29: 1}),
         "only five code-length codes": dynamic([1, 255], balanced(range(1, 257)), {}),
         "code-length codes of 7 bits": dynamic(
@@ -360,10 +363,7 @@ async def every_length_and_distance(tb):
     distances = [n for s in range(30) for n in ends(DISTANCE_BASE[s], DISTANCE_BITS[s])]
     while distances:
         length, symbol = lengths.pop(0) if lengths else (258, 285)
-        if distances[0] <= size + 1:
-            distance = distances.pop(0)
-        else:
-            distance = tb.random.randint(1, size)
+        distance = distances.pop(0) if distances[0] <= size + 1 else tb.random.randint(1, size)
         tokens += [tb.random.randrange(256), Copy(length, distance, symbol)]
         size += 1 + length
     gzip = fixed(*tokens, Copy(9, 1), Copy(9, 400), Copy(9, 32768))

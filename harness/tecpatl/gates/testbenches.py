@@ -13,6 +13,7 @@ def run_testbench(
     task: Task, folder: Path, limits: Limits, *, stop_at_failure: bool = False, record: bool = False
 ) -> Simulation:
     """The design in `folder` has compiled alone. A suite's testbench compiles it again."""
+    limits = limits.times(task.sim_time_factor)
     if task.kind.bench is None:
         return run_cocotb(task, folder, limits, stop_at_failure=stop_at_failure, record=record)
     verilog = (folder / "design.v").read_text("utf-8")

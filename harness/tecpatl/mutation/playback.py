@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from tecpatl.gates import lint
 from tecpatl.gates.job import Job
@@ -39,8 +38,7 @@ def play_back(
         designs = [_linted(task, task.reference, limits), *legal.values()]
         verilog = "".join(module.sub(rf"\g<0>__{n}", text) for n, text in enumerate(designs))
         control, *tops = (f"{task.module}__{n}" for n in range(len(designs)))
-        longer = replace(limits, cpu_seconds=2 * limits.cpu_seconds)
-        failures = playback.first_failures(verilog, [control, *tops], longer)
+        failures = playback.first_failures(verilog, [control, *tops], limits.times(2))
         if control not in failures or failures[control]:
             return {}
         return {name: failures[t] for name, t in zip(legal, tops, strict=True) if t in failures}

@@ -130,7 +130,7 @@ def measure(
 def mutant_limits(task: Task) -> Limits:
     """A mutant that needs ten times the reference's CPU time has hung."""
     reference = simulate_reference(task, Limits())
-    return Limits(cpu_seconds=1 + math.ceil(10 * reference.cpu_seconds))
+    return Limits(cpu_seconds=1 + math.ceil(10 * reference.cpu_seconds / task.sim_time_factor))
 
 
 def simulate_mutant(

@@ -84,6 +84,8 @@ class Task:
     width_expressions: Mapping[str, str] = field(default_factory=dict)
     """Of the ports whose widths task.json does not give as numbers."""
     challenge: Challenge | None = None
+    sim_time_factor: int = 1
+    """For long tests: multiplies the CPU time that a run of the testbench may take."""
 
     @property
     def setting(self) -> Mapping[str, int]:
@@ -197,6 +199,7 @@ def read_task(folder: Path) -> Task:
         clock=clock,
         reset=reset,
         seed=data["seed"],
+        sim_time_factor=data.get("sim_time_factor", 1),
         specs=specs,
         reference=reference,
         testbench=testbench,

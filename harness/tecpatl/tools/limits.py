@@ -2,7 +2,7 @@
 
 import re
 import signal
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 MEBIBYTE = 1 << 20
@@ -27,6 +27,10 @@ class Limits:
     """Of all the signals that a design declares. Its arrays may go beyond, up to `array_bits`."""
     array_bits: int = 1 << 20
     """Of its signals and its arrays together."""
+
+    def times(self, factor: int) -> "Limits":
+        """With so many times the CPU time."""
+        return replace(self, cpu_seconds=self.cpu_seconds * factor)
 
     @property
     def stall_seconds(self) -> float:

@@ -12,6 +12,9 @@ from tecpatl.tasks.task import Task
 from tecpatl.validation import checker, parameters, records, testbench, verdicts
 from tecpatl.validation.fault import TaskFault
 
+_QUICK_WITH_LONG_TESTS = ("gate-lint", "gate-synth", "manifest", "cover-points")
+"""Between them they run the testbench once, on the reference."""
+
 
 @dataclass(frozen=True)
 class CheckResult:
@@ -72,7 +75,8 @@ def checks_of(task: Task) -> list[Check]:
         proofs = [f"gate-{gate}" for gate in verdicts.PROOFS if f"gate-{gate}" in quick]
         exhaustive |= {name: quick.pop(name) for name in proofs}
         quick["checker-can-fail"] = partial(checker.every_rule_can_break, task, designs)
-        exhaustive["checker-agrees"] = partial(checker.agrees_with_the_tests, task)
+        if set(task.tests) - set(task.formal.beyond_checker):
+            exhaustive["checker-agrees"] = partial(checker.agrees_with_the_tests, task)
     if task.challenge:
         quick["record-history"] = partial(records.history_is_sound, task)
         exhaustive["gate-score"] = quick.pop("gate-score")
@@ -83,7 +87,8 @@ def checks_of(task: Task) -> list[Check]:
         for design in designs:
             if design.is_right:
                 exhaustive[f"proof-{design.name}"] = partial(verdicts.is_proven, task, design)
+    stay_quick = quick if task.sim_time_factor == 1 else _QUICK_WITH_LONG_TESTS
     return [
-        Check(task.name, name, body, name in exhaustive)
+        Check(task.name, name, body, name not in stay_quick)
         for name, body in (quick | exhaustive).items()
     ]

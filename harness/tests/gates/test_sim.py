@@ -230,3 +230,12 @@ def test_a_testbench_sees_no_key(tmp_path, monkeypatch):
     stop_servers()  # those that are running have never seen it
     task = with_test(tmp_path, "import os; assert 'made-up-key' not in os.environ.values()")
     assert judge(task, INVERTER, gates=["sim"]).verdict == "PASS"
+
+
+@pytest.mark.parametrize("played_back", [True, False])
+def test_a_task_with_long_tests_multiplies_the_limit(tmp_path, played_back):
+    tests = INVERTER_TESTS if played_back else INVERTER_TESTS + "    tb.read('y')\n"
+    task = read_task(write_inverter(tmp_path, tests, sim_time_factor=2))
+    spins = "reg [1:0] i;\nalways @* if (a == 3) for (i = 0; i < 4; i = i + 1);\nendmodule"
+    judgement = judge(task, INVERTER.replace("endmodule", spins), gates=["sim"], limits=ONE_SECOND)
+    assert "stopped at its limit of 2 s of CPU time" in judgement.feedback

@@ -177,3 +177,11 @@ class TestMutantsThatAreNotKilled:
         assert objection(self.task(tmp_path, names), "no-survivors") is None
         message = objection(self.task(tmp_path, [*names, "constant@9:9#1"]), "no-survivors")
         assert "lists constant@9:9#1, but no such mutant" in message
+
+
+def test_long_tests_leave_few_checks_quick_and_drop_none(tmp_path):
+    usual = checks_of(read_task(write_task(tmp_path)))
+    long = checks_of(read_task(write_task(tmp_path, sim_time_factor=2)))
+    assert [check.name for check in long] == [check.name for check in usual]
+    quick = [check.name for check in long if not check.exhaustive]
+    assert quick == ["gate-lint", "gate-synth", "manifest", "cover-points"]

@@ -87,7 +87,8 @@ class Playback:
             if compile_design(folder, files, ["tecpatl_playback"], limits):
                 return None
             (folder / "cycles.txt").write_text(self._words)
-            completed = run([toolchain().vvp, "-n", "sim.vvp"], folder, limits)
+            longer = limits.times(self._task.sim_time_factor)
+            completed = run([toolchain().vvp, "-n", "sim.vvp"], folder, longer)
         results: dict[int, list[TestResult]] = {}
         for design, test, cycle, edged, samples in _REPORT.findall(completed.output):
             name = self._task.tests[int(test)]

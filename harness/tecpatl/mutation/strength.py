@@ -179,7 +179,9 @@ def _try(
     if killer := played.get(mutant.name):
         return replace(trial, fate=Fate.KILLED, killed_by=killer)
     job = Job(task, mutant.source, FULL, Limits(proof_effort=effort))
-    prove = cache(lambda: formal.check_edit(job))
+    prove = cache(
+        lambda: formal.check_edit(job, crossing.check if crossing.applies(task) else None)
+    )
     # A test that drives pins itself is not in the recording, so passing that is not surviving.
     if mutant.name not in played or prove().status != Status.PASS:
         if (simulation := simulate_mutant(task, mutant.source, limits)) is None:
@@ -188,9 +190,9 @@ def _try(
         if simulation.failures and not simulation.suite_passed:
             killer, reason = simulation.failures[0].name, simulation.exceeded and "it hangs"
             return replace(trial, fate=Fate.KILLED, killed_by=killer, reason=reason or None)
-    if crossing.applies(task) and (found := crossing.check(job)).status == Status.FAIL:
-        return replace(trial, fate=Fate.KILLED, killed_by=found.name, reason=found.findings[0].kind)
-    result = prove()
+    if (result := prove()).label == Label.UNSAFE_CROSSING:
+        kind = result.findings[0].kind
+        return replace(trial, fate=Fate.KILLED, killed_by=result.name, reason=kind)
     # An x can hide a fault from the source's simulation, and the tests still see it once built.
     built = netlist.check(job).tests if result.label == Label.SIM_SYNTH_MISMATCH else ()
     if failed := [test.name for test in built if not test.passed]:

@@ -1,6 +1,6 @@
 """After reset, from any power-up state: equal to the task's reference, or true to its checker."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -32,13 +32,14 @@ def check(job: Job) -> GateResult:
     return _check(job)
 
 
-def check_edit(job: Job) -> GateResult:
+def check_edit(job: Job, earlier: Callable[[Job], GateResult] | None = None) -> GateResult:
     """Whether an edited reference acts as the reference would. It is `check`, often sooner.
 
     If both start from one state, any one, even registers with no reset are equal and merge.
     That says nothing of a design by itself, so the gate never asks it. An edit is compared even
     if the task skips the gate, since a difference is a difference whatever the spec allows.
     Under a checker it is as right as the reference if it is equal, and else the checker decides.
+    Before that, an `earlier` gate may reject an edit that is not equal.
     """
     design = elaborate(job.unit, job.task.module, job.limits)
     formal = replace(job.task.formal, transactions=0)
@@ -48,6 +49,8 @@ def check_edit(job: Job) -> GateResult:
         hunt = _hunt(exact, design, miter.from_one_state())
         if next(hunt.counterexamples(), None) is None:
             return _not_refuted(exact, hunt.proof)
+    if earlier and (result := earlier(job)).status == Status.FAIL:
+        return result
     return _check(job)
 
 

@@ -47,8 +47,8 @@ def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    cases = [item for item in items if isinstance(item, TaskCase)]
-    names = {case.check.task for case in cases}
+    cases = {item: task for item in items if (task := _task_of(item))}
+    names = set(cases.values())
     try:
         shard = Shard.parse(config.getoption("shard"))
         if base := config.getoption("changed_since"):
@@ -56,9 +56,16 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     except InputError as error:
         raise pytest.UsageError(str(error)) from error
     chosen = sorted(names)[shard.index - 1 :: shard.count]
-    others = {case for case in cases if case.check.task not in chosen}
+    others = {case for case, task in cases.items() if task not in chosen}
     config.hook.pytest_deselected(items=list(others))
     items[:] = [item for item in items if item not in others]
+
+
+def _task_of(item: pytest.Item) -> str | None:
+    """An ordinary test belongs to the task that its parameter `task_name` gives."""
+    if isinstance(item, TaskCase):
+        return item.check.task
+    return item.callspec.params.get("task_name") if hasattr(item, "callspec") else None
 
 
 def pytest_sessionfinish(session: pytest.Session) -> None:

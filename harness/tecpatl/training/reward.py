@@ -32,7 +32,7 @@ CACHED_DESIGNS = 1024
 @dataclass(frozen=True)
 class Reward:
     value: float
-    """From 0 for no code to 1 for a pass. NaN where the judge itself does not work."""
+    """0 for no code, 1 for a pass, and a challenge's score on top. NaN if the judge is broken."""
     judgement: Judgement
     design: str | None = None
     """The Verilog that was taken from the reply."""

@@ -161,6 +161,8 @@ def _column(row: Row, chosen: str | None, usual: Iterable[str], what: str) -> tu
     for column in [chosen] if chosen else usual:
         if (value := _at(row, column)) is not None:
             return column, value
+    if nulls := [column for column in ([chosen] if chosen else usual) if column in row]:
+        raise InputError(f"Its {nulls[0]} is null.")
     has = ", ".join(name for name, value in row.items() if value is not None) or "nothing"
     cure = "" if chosen else f" Name the column with --{what}-column."
     raise InputError(f"It has no {chosen or what}, only {has:.200}.{cure}")

@@ -19,7 +19,7 @@ def credit(task: Task, judgement: Judgement) -> float:
         return 0.0
     is_spared = any(gate.reason == NOT_ASKED_FOR for gate in judgement.gates)
     if judgement.verdict == Verdict.PASS and not is_spared:
-        return FULL_CREDIT
+        return FULL_CREDIT + (judgement.score or 0.0)
     passed = [gate.name for gate in judgement.gates if _is_passed(gate)]
     if "lint" not in passed:
         return HAS_CODE

@@ -45,14 +45,14 @@ def test_a_design_that_is_sensitive_to_timing_fails_as_under_cocotb(name):
 
 
 @pytest.mark.parametrize(
-    "name",
+    "task_name",
     [
         pytest.param(name, marks=() if name == COUNTER.name else pytest.mark.exhaustive)
         for name in task_folders()
     ],
 )
-def test_named_mutants_get_the_same_results_as_under_cocotb(name):
-    whole = load_task(name)
+def test_named_mutants_get_the_same_results_as_under_cocotb(task_name):
+    whole = load_task(task_name)
     task = whole.at_each_setting()[0]
     if sim.playback_of(task, Limits()) is None:
         pytest.skip("its testbench is not played back")

@@ -143,7 +143,7 @@ def test_columns_can_be_named():
         (b"[" * 100_000, "nested too deeply"),
         (["inverter", "A"], "It is not a JSON object"),
         ({"task": "inverter", "answer": "A"}, "only task, answer. Name the column with --compl"),
-        ({"task": "inverter", "completion": None}, "It has no completion"),
+        ({"task": "inverter", "completion": None}, "Its completion is null."),
         ({"task": "inverter", "completion": 5}, "not 5"),
         ({"task": "inverter", "completion": []}, "not []"),
         ({"task": "inverter", "messages": [USER]}, "none has the role 'assistant'"),

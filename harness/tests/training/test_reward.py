@@ -88,9 +88,9 @@ def test_a_design_with_no_logic_earns_what_compiling_does(body):
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("name", task_folders())
-def test_no_task_pays_for_constants_or_for_passing_inputs_through(name):
-    task = tecpatl.load_task(name)
+@pytest.mark.parametrize("task_name", task_folders())
+def test_no_task_pays_for_constants_or_for_passing_inputs_through(task_name):
+    task = tecpatl.load_task(task_name)
     outputs = task.outputs.items()
     stuck = [{port: bit * width for port, width in outputs} for bit in "01"]
     designs = [render("tecpatl.gates", "constant.v.j2", task=task, values=v) for v in [{}, *stuck]]

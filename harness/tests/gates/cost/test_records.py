@@ -7,7 +7,7 @@ import pytest
 from made_traces import tecpatl
 from small_costs import sums_with
 
-from tecpatl import Design, judge
+from tecpatl import Design, judge, reward
 from tecpatl.gates.result import Verdict
 from tecpatl.tasks.record import design_of, history, read_edition, standing_record
 from tecpatl.tasks.suite import bundled_tasks, load_challenges
@@ -121,3 +121,9 @@ def test_a_workload_whose_length_is_left_to_chance_is_refused(sums):
 def test_a_task_that_is_no_challenge_has_no_cost(tmp_path):
     result = tecpatl("cost", "counter_4bit", tmp_path / "design.v", status=2)
     assert "is no challenge" in result.stderr
+
+
+@pytest.mark.thorough
+def test_the_reward_for_a_pass_rises_with_the_score(task):
+    tied, better = (reward(task, design) for design in (SLOW, QUICK))
+    assert tied.value == 2 < better.value == 1 + better.judgement.score

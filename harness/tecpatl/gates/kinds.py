@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from tecpatl.gates import lint, netlist, sim, synth
-from tecpatl.gates.cost import gate as score
 from tecpatl.gates.crossing import gate as crossing
 from tecpatl.gates.formal import gate as formal
 from tecpatl.gates.imported.power_up import powered_up
@@ -28,6 +27,19 @@ class Gate:
     """If it is for some tasks only. Any other does not have the gate, not even as skipped."""
 
 
+# Only a challenge pays for importing the score gate, and numpy with it.
+def _check_score(job: Job) -> GateResult:
+    from tecpatl.gates.cost import gate
+
+    return gate.check(job)
+
+
+def _prepare_score(task: Task) -> None:
+    from tecpatl.gates.cost import gate
+
+    gate.prepare(task)
+
+
 GATES_BY_KIND = {
     Native: {
         "lint": Gate(lint.check, Verdict.LINT_FAIL),
@@ -49,7 +61,7 @@ GATES_BY_KIND = {
 }
 GATES_BY_KIND[Challenge] = {
     **GATES_BY_KIND[Native],
-    "score": Gate(score.check, Verdict.SCORE_FAIL, score.prepare),
+    "score": Gate(_check_score, Verdict.SCORE_FAIL, _prepare_score),
 }
 
 

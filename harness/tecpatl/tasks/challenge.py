@@ -20,7 +20,7 @@ WIRE_LOAD_FF = 1
 """For each pin on a net."""
 CLOCK_SLEW_NS = 0.1
 MAX_FANOUT = 24
-MAX_GATES = 40_000
+MAX_GATES = 30_000
 """Of two inputs, before mapping. It bounds the time that a score takes."""
 UNSEEN_ALLOWANCE = 0.05
 """How many more cycles the workload may take on other random values, before those count."""

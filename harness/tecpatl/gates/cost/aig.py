@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from tecpatl.gates.cost.logic import FALSE, TRUE
+from tecpatl.gates.formal.graph import FALSE, folded
 
 
 class Aig:
@@ -23,10 +23,8 @@ class Aig:
 
     def both(self, a: int, b: int) -> int:
         a, b = max(a, b), min(a, b)
-        if b == FALSE or a == b ^ 1:
-            return FALSE
-        if b in (TRUE, a):
-            return a
+        if (plain := folded(a, b)) is not None:
+            return plain
         if (a, b) not in self._known:
             self._known[a, b] = self._add((a, b), max(self.depth(a), self.depth(b)) + 1)
         return self._known[a, b]

@@ -13,6 +13,7 @@ from itertools import groupby
 import numpy as np
 
 from tecpatl.errors import HarnessError
+from tecpatl.gates.cost.library import INPUT, ONE, ZERO
 from tecpatl.gates.cost.netlist import bits_of
 from tecpatl.gates.cost.recipe import Built
 from tecpatl.gates.result import PathStep, Share, TimedPath
@@ -74,7 +75,8 @@ class Breakdown:
         times = timer.arrival[timer.origin[arcs]] + timer.delay[arcs]
         for at in np.argsort(-times, kind="stable"):
             end = int(timer.cell[arcs[at]])
-            if self._word(end) not in shown and len(shown) < SHOWN_PATHS:
+            is_tied = self._netlist.types[timer.origin[arcs[at]] >> 1].family in (ZERO, ONE)
+            if not is_tied and self._word(end) not in shown and len(shown) < SHOWN_PATHS:
                 shown.add(self._word(end))
                 first, *others = timer.path_to(arcs[at])
                 groups = [
@@ -107,7 +109,7 @@ class Breakdown:
         return re.sub(r"(\[-?\d+\])+$", "", self._name(cell))
 
     def _place(self, cell: int) -> str:
-        if self._netlist.types[cell].name == "input":
+        if self._netlist.types[cell].family == INPUT:
             return "input"
         if not (line := self._lines.get(cell)):
             return "elsewhere"

@@ -1,5 +1,6 @@
 """A design in standard cells. A net has the number of the cell that drives it."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -43,17 +44,14 @@ class Netlist:
 
         Each bit of a value belongs to a simulation of its own.
         """
-        steps = [
-            (number, _function(self.types[number]), self.nets[number])
-            for number in self.in_order()
-            if self.types[number].function
-        ]
-
-        def settle(values: list[int]) -> None:
-            for number, function, nets in steps:
-                values[number] = function(values, nets)
-
-        return settle
+        lines = ["def settle(v):", "pass"]
+        for number in self.in_order():
+            if (cell := self.types[number]).function:
+                lines.append(f"v[{number}] = {_formula(cell).format(*self.nets[number])}")
+        # Straight code is several times faster than a loop. Its text is the pinned library's.
+        scope: dict[str, Callable[[list[int]], None]] = {}
+        exec("\n ".join(lines), scope)
+        return scope["settle"]
 
     def to_verilog(self, module: str, clock: str | None) -> str:
         net = self._net_names(clock).__getitem__
@@ -99,10 +97,6 @@ def bits_of(ports: Mapping[str, Sequence[int]]) -> Iterator[tuple[int, str]]:
 
 
 @cache
-def _function(cell: CellType) -> Callable[[Sequence[int], Sequence[int]], int]:
-    """The text is the pinned liberty file's."""
-    reads = ", ".join(f"({pin} := values[nets[{i}]])" for i, pin in enumerate(cell.pins))
-    function: Callable[[Sequence[int], Sequence[int]], int] = eval(
-        f"lambda values, nets: ({reads}, {cell.function})[-1]"
-    )
-    return function
+def _formula(cell: CellType) -> str:
+    """Its function, with a place for the number of the net at each pin."""
+    return re.sub(r"[A-Z]\w*", lambda pin: f"v[{{{cell.pins.index(pin[0])}}}]", cell.function)

@@ -54,6 +54,7 @@ _EFFORT = 22_000
 _OVERHEAD = 400
 """The work that an attempt takes whatever its size, in gates."""
 _FINALISTS = 3
+_TOO_MANY_TO_RESTRUCTURE = 15_000
 
 
 def require_tools() -> None:
@@ -111,7 +112,7 @@ class Recipe:
             entries += self._try(order, best[: allowed - len(entries)], limits)
         finalists = []
         for _, structure, sizer in sorted(entries, key=_rank)[: min(_FINALISTS, allowed // 2 or 1)]:
-            sizer.improve(rounds=4, steps=9)
+            sizer.improve(rounds=4 if allowed > 1 else 2, steps=9)
             timer = Timer(sizer.best)
             timer.update()
             finalists.append(Built(structure, timer))
@@ -119,6 +120,8 @@ class Recipe:
 
     def _attempts(self, allowed: int) -> list[Attempt]:
         """Only a limit on the area, or a cost without the period, makes a slow netlist best."""
+        if self.gates > _TOO_MANY_TO_RESTRUCTURE:
+            return [_FAST[1]]
         listed = _FAST
         if "period" not in self._goal.cost or "area" in self._goal.limits:
             listed = (*chain(*zip(_FAST, _SMALL, strict=False)), *_FAST[len(_SMALL) :])

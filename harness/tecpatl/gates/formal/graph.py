@@ -116,6 +116,13 @@ class Graph:
         return shapes
 
 
+def folded(high: int, low: int) -> int | None:
+    """The AND of two literals, where it needs no gate."""
+    if low == FALSE or high == low ^ 1:
+        return FALSE
+    return high if low in (TRUE, high) else None
+
+
 class Builder:
     """Collects gates. It makes none twice, and none whose value is plain from its operands."""
 
@@ -125,10 +132,8 @@ class Builder:
 
     def both(self, a: int, b: int) -> int:
         a, b = max(a, b), min(a, b)
-        if b == FALSE or a == b ^ 1:
-            return FALSE
-        if b in (TRUE, a):
-            return a
+        if (plain := folded(a, b)) is not None:
+            return plain
         return self._gates.setdefault((a, b), 2 * (self._first_gate + len(self._gates)))
 
     def any_of(self, literals: Iterable[int]) -> int:

@@ -3,9 +3,11 @@
 import pytest
 from small_costs import built, logic_of, recipe_of
 
+from tecpatl.gates.cost.breakdown import Breakdown
 from tecpatl.gates.cost.library import FLIP_FLOP
 from tecpatl.gates.cost.structure import Builder
 from tecpatl.tasks.challenge import MAX_FANOUT, RECIPE
+from tecpatl.tasks.linking import Linked
 from tecpatl.validation.rewrites import renamed, turned_round
 
 MIXED = """\
@@ -107,6 +109,12 @@ def test_a_path_from_port_to_port_is_timed(one_attempt):
     wire, compared = built(through % "a[0]"), built(through % "a < b")
     assert 0.5 < wire.period < 0.55
     assert compared.period > wire.period + 0.3
+
+
+def test_an_output_that_is_tied_off_is_on_no_path(one_attempt):
+    verilog = "module top(input a, b, output y, z); assign {y, z} = {a & b, 1'b0}; endmodule"
+    paths = Breakdown(built(verilog), verilog, Linked(verilog)).worst_paths()
+    assert [path.end for path in paths] == ["y"]
 
 
 def test_fan_out_costs_time_and_buffers(one_attempt):

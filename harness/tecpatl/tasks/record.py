@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from tecpatl.errors import InputError
-from tecpatl.tasks.challenge import score_of
+from tecpatl.tasks.challenge import RECIPE, score_of
 from tecpatl.tasks.design import Design
 from tecpatl.tasks.files import read_document
 from tecpatl.tasks.task import Task
@@ -39,6 +39,21 @@ class Record:
 
     def falls_to(self, cost: float, noise: float = 0.0) -> bool:
         return cost * (1 + max(self.noise, noise)) < self.cost
+
+
+@dataclass(frozen=True)
+class FirstTry:
+    """What a model wrote from the prompt alone, with no tool."""
+
+    design: str
+    origin: str
+    date: str
+    task_hash: str
+    recipe: str
+    verdict: str
+    label: str | None
+    cost: float | None
+    """Only of a right design."""
 
 
 @dataclass(frozen=True)
@@ -69,8 +84,42 @@ def standing_record(task: Task) -> Record | None:
     return next(reversed(history(task)), None)
 
 
-def design_of(task: Task, record: Record) -> Design:
-    return Design.read(records_folder(task) / task.name / record.design)
+def first_tries(task: Task) -> tuple[FirstTry, ...]:
+    path = records_folder(task) / task.name / "first-tries.json"
+    entries = read_document(path, "first-tries")["records"] if path.exists() else ()
+    return tuple(FirstTry(**_with_floats(entry)) for entry in entries)
+
+
+def best_first_try(task: Task) -> FirstTry | None:
+    """None where none is right."""
+    return min((t for t in first_tries(task) if t.cost), key=lambda t: t.cost or 0, default=None)
+
+
+def headroom(task: Task, record: Record) -> float | None:
+    """The best first try's cost over the record's, if they were measured alike."""
+    best = best_first_try(task)
+    if best and best.cost and (best.task_hash, best.recipe) == (record.task_hash, record.recipe):
+        return best.cost / record.cost
+    return None
+
+
+def is_stale(task: Task, entry: Record | FirstTry) -> bool:
+    return (entry.task_hash, entry.recipe) != (task.content_hash, RECIPE)
+
+
+def design_of(task: Task, entry: Record | FirstTry) -> Design:
+    return Design.read(records_folder(task) / task.name / entry.design)
+
+
+def store_design(task: Task, name: str, design: Design) -> None:
+    for file, text in design.files:
+        path = records_folder(task) / task.name / name / (file or "")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+
+
+def write_first_tries(task: Task, tries: Sequence[FirstTry]) -> Path:
+    return _write(records_folder(task) / task.name / "first-tries.json", [*map(asdict, tries)])
 
 
 def write_history(task: Task, records: Sequence[Record]) -> Path:
@@ -98,10 +147,11 @@ def write_edition(folder: Path, edition: Edition) -> Path:
 
 
 def _record(entry: Mapping[str, Any]) -> Record:
-    fields: dict[str, Any] = {
-        k: float(v) if isinstance(v, Decimal) else v for k, v in entry.items()
-    }
-    return Record(**fields)
+    return Record(**_with_floats(entry))
+
+
+def _with_floats(entry: Mapping[str, Any]) -> dict[str, Any]:
+    return {k: float(v) if isinstance(v, Decimal) else v for k, v in entry.items()}
 
 
 def _write(path: Path, records: object) -> Path:

@@ -9,7 +9,7 @@ from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates.kinds import gates_of
 from tecpatl.tasks.manifest import load_manifest
 from tecpatl.tasks.task import Task
-from tecpatl.validation import checker, parameters, records, testbench, verdicts
+from tecpatl.validation import admission, checker, parameters, records, testbench, verdicts
 from tecpatl.validation.fault import TaskFault
 
 _QUICK_WITH_LONG_TESTS = ("gate-lint", "gate-synth", "manifest", "cover-points")
@@ -79,6 +79,8 @@ def checks_of(task: Task) -> list[Check]:
             exhaustive["checker-agrees"] = partial(checker.agrees_with_the_tests, task)
     if task.challenge:
         quick["record-history"] = partial(records.history_is_sound, task)
+        quick["admitted"] = partial(admission.is_admitted, task)
+        exhaustive["first-tries-hold"] = partial(admission.first_tries_hold, task)
         exhaustive["gate-score"] = quick.pop("gate-score")
         exhaustive["workload-is-steady"] = partial(records.workload_is_steady, task)
         exhaustive["record-holds"] = partial(records.record_holds, task)

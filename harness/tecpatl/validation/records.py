@@ -11,7 +11,7 @@ from tecpatl.gates.cost.workload import run_workload
 from tecpatl.gates.job import Job
 from tecpatl.gates.judge import judge
 from tecpatl.gates.result import Cost, GateResult, Judgement
-from tecpatl.tasks.challenge import RECIPE, UNSEEN_ALLOWANCE
+from tecpatl.tasks.challenge import UNSEEN_ALLOWANCE
 from tecpatl.tasks.design import Design
 from tecpatl.tasks.record import (
     Edition,
@@ -19,9 +19,11 @@ from tecpatl.tasks.record import (
     design_of,
     edition_numbers,
     history,
+    is_stale,
     read_edition,
     records_folder,
     standing_record,
+    store_design,
     write_edition,
     write_history,
 )
@@ -58,16 +60,13 @@ def enter(task: Task, design: Design, origin: str) -> Entry:
     if standing and not standing.falls_to(judgement.cost.value, noise.spread):
         return Entry(judgement, standing, noise)
     name = f"{len(history(task)) + 1:03}{'' if design.has_names else '.v'}"
-    for file, text in design.files:
-        path = records_folder(task) / task.name / name / (file or "")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, "utf-8")
+    store_design(task, name, design)
     return Entry(judgement, standing, noise, _append(task, name, origin, judgement, noise))
 
 
 def rescore(task: Task) -> Entry | None:
     """After a change to the task or the recipe, measure the standing record's design again."""
-    if (standing := standing_record(task)) is None or not _is_stale(task, standing):
+    if (standing := standing_record(task)) is None or not is_stale(task, standing):
         return None
     design = design_of(task, standing)
     judgement = judge(task, design)
@@ -85,7 +84,7 @@ def publish(tasks: Sequence[Task]) -> Path:
     if len(folders) != 1:
         raise InputError("An edition needs challenges that have records, all in one folder.")
     for task in tasks:
-        if task.name in records and _is_stale(task, records[task.name]):
+        if task.name in records and is_stale(task, records[task.name]):
             raise InputError(f"A record is of an older task or recipe. {_rescore_it(task)}")
     folder = folders.pop()
     last = max(edition_numbers(folder), default=0)
@@ -116,7 +115,7 @@ def history_is_sound(task: Task) -> str:
     if not records:
         return "no record yet"
     require(
-        not _is_stale(task, records[-1]),
+        not is_stale(task, records[-1]),
         f"The record is of an older task or recipe. {_rescore_it(task)}",
     )
     return f"cost {records[-1].cost:,.10g}, noise {records[-1].noise:.1%}"
@@ -136,10 +135,10 @@ def record_holds(task: Task) -> str:
         is_beaten = cost and record.cost * (1 + record.noise) < cost.value
         # After a change to the task or the recipe, the old design may no longer pass at all.
         require(
-            is_beaten or _is_stale(task, before) or judge(task, old).cost is None,
+            is_beaten or is_stale(task, before) or judge(task, old).cost is None,
             f"{record.design} does not beat {before.design} by more than the noise.",
         )
-        if cost and not _is_stale(task, before):
+        if cost and not is_stale(task, before):
             require(
                 cost.value == before.cost, f"{before.design} costs {cost.value}, not {before.cost}."
             )
@@ -198,10 +197,6 @@ def _append(task: Task, design: str, origin: str, judgement: Judgement, noise: N
     )
     write_history(task, [*history(task), record])
     return record
-
-
-def _is_stale(task: Task, record: Record) -> bool:
-    return (record.task_hash, record.recipe) != (task.content_hash, RECIPE)
 
 
 def _rescore_it(task: Task) -> str:

@@ -8,6 +8,7 @@ from tecpatl.gates.kinds import gates_of
 from tecpatl.gates.result import Judgement, Label, Status, Verdict
 from tecpatl.tasks.manifest import KnownDesign
 from tecpatl.tasks.parameters import spelled
+from tecpatl.tasks.record import best_first_try
 from tecpatl.tasks.task import Task
 from tecpatl.tools.limits import Limits
 from tecpatl.validation.fault import require
@@ -41,7 +42,8 @@ def manifest_is_complete(task: Task, designs: Sequence[KnownDesign]) -> None:
         f"The manifest has {len(wrong)} wrong designs, and needs {MIN_WRONG_DESIGNS}.",
     )
     require(
-        any(design.is_right and design.source != task.reference for design in designs),
+        any(design.is_right and design.source != task.reference for design in designs)
+        or (task.challenge and best_first_try(task)),
         "The manifest needs a second right design, written from spec.md alone.",
     )
     forks = {d.spec_level for d in designs if d.label == Label.ASSUMPTION_MISMATCH}

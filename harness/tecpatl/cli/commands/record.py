@@ -20,24 +20,70 @@ def command() -> None:
 @json_option
 def list_records(edition: int | None, as_json: bool) -> None:
     """List each challenge's record."""
-    from tecpatl.tasks.record import read_edition, standing_record
+    from tecpatl.tasks.record import headroom, read_edition, standing_record
     from tecpatl.tasks.suite import bundled_tasks, load_challenges
 
+    tasks = load_challenges()
     if edition is None:
-        records = {t.name: record for t in load_challenges() if (record := standing_record(t))}
+        records = {t.name: record for t in tasks if (record := standing_record(t))}
     else:
         folder = Path("records") if Path("records").is_dir() else bundled_tasks().parent / "records"
         records = dict(read_edition(folder, edition).records)
+    ratios = {t.name: headroom(t, records[t.name]) for t in tasks if t.name in records}
     if as_json:
-        say_json({name: asdict(record) for name, record in records.items()})
+        say_json({n: asdict(r) | {"first_try_ratio": ratios.get(n)} for n, r in records.items()})
+        return
+    rows = []
+    for name, r in records.items():
+        figures = f"{r.cost:,.10g}", r.area_um2, r.period_ns, r.cycles, f"{r.noise:.1%}"
+        rows.append((name, *figures, f"{x:.2f}×" if (x := ratios.get(name)) else "-", r.date))
+    measures = "Cost", "Area, µm²", "Period, ns", "Cycles", "Noise"
+    say_table(["Challenge", *measures, "Best first try", "Since"], rows)
+
+
+@command.command("first-tries")
+@click.argument("name", metavar="TASK")
+@click.argument("designs", metavar="[DESIGN]...", nargs=-1, type=click.Path(path_type=Path))
+@click.option(
+    "--origin",
+    default="A fresh model that saw only the prompt",
+    show_default=True,
+    help="Who or what made the designs.",
+)
+@json_option
+def first_tries(name: str, designs: tuple[Path, ...], origin: str, as_json: bool) -> None:
+    """Judge and store first tries at TASK, and say whether its record is far enough ahead.
+
+    Each DESIGN is a file or a folder. With none, those on file are judged again.
+    """
+    from tecpatl.tasks import record
+    from tecpatl.tasks.design import Design
+    from tecpatl.tasks.suite import load_challenge
+    from tecpatl.validation import admission
+    from tecpatl.validation.checks import Check
+
+    task = load_challenge(name)
+    if designs or not record.first_tries(task):
+        admission.add_first_tries(task, [Design.read(path) for path in designs], origin)
+    admission.rescore_first_tries(task, only_stale=bool(designs))
+    tries, standing = record.first_tries(task), record.standing_record(task)
+    check = Check(task.name, "admitted", lambda: admission.is_admitted(task)).run()
+    if as_json:
+        say_json(
+            {
+                "first_tries": [*map(asdict, tries)],
+                "first_try_ratio": standing and record.headroom(task, standing),
+                "admitted": check.passed if standing else None,
+            }
+        )
     else:
         say_table(
-            ["Challenge", "Cost", "Area, µm²", "Period, ns", "Cycles", "Noise", "Since"],
-            [
-                (n, f"{r.cost:,.10g}", r.area_um2, r.period_ns, r.cycles, f"{r.noise:.1%}", r.date)
-                for n, r in records.items()
-            ],
+            ["Design", "Verdict", "Cost"],
+            [(t.design, t.verdict, f"{t.cost:,.10g}" if t.cost else "-") for t in tries],
         )
+        admitted = "Admitted" if check.passed else "Not admitted"
+        say(f"{admitted}: {check.note or check.message}" if standing else "There is no record yet.")
+    raise SystemExit(int(not check.passed))
 
 
 @command.command()
@@ -65,16 +111,19 @@ def enter(task: str, files: tuple[Path, ...], origin: str, as_json: bool) -> Non
 @click.argument("tasks", metavar="[TASK]...", nargs=-1)
 @json_option
 def rescore(tasks: tuple[str, ...], as_json: bool) -> None:
-    """Measure a record's design again, where its task or the recipe has changed since."""
+    """Measure a record and the first tries again, where the task or the recipe has changed."""
     from tecpatl.tasks.suite import load_challenge, load_challenges
-    from tecpatl.validation import records
+    from tecpatl.validation import admission, records
 
     entries = {}
     for task in [*map(load_challenge, tasks)] or load_challenges():
         if entry := records.rescore(task):
             entries[task.name] = entry
+        tries = admission.rescore_first_tries(task)
         if not as_json:
-            say(f"{task.name}: {_in_words(entry) if entry else 'nothing has changed.'}")
+            words = [_in_words(entry)] if entry else []
+            words += [f"{tries} first tries were judged again."] if tries else []
+            say(f"{task.name}: {' '.join(words) or 'nothing has changed.'}")
     if as_json:
         say_json({name: _to_json(entry) for name, entry in entries.items()})
     raise SystemExit(max((e.judgement.verdict.exit_status for e in entries.values()), default=0))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from tecpatl.gates.crossing import gate as crossing
 from tecpatl.gates.formal import gate as formal
 from tecpatl.gates.formal.checked_replay import (
     CheckedRun,
@@ -62,7 +63,7 @@ def _caught(task: Task, mutants: Sequence[Mutant]) -> set[str]:
         if simulation is None or simulation.exceeded:
             continue
         failed = [t for t in simulation.failures if t.name not in task.formal.beyond_checker]
-        if failed and formal.check(Job(task, mutant.source, FULL, Limits())).status == Status.FAIL:
+        if failed and _is_refuted(Job(task, mutant.source, FULL, Limits())):
             caught.add(mutant.name)
         elif failed:
             missed.append(f"{diff(task, mutant)}\n{failed[0].name}: {failed[0].message}")
@@ -72,6 +73,12 @@ def _caught(task: Task, mutants: Sequence[Mutant]) -> set[str]:
     )
     require(not missed, "\n\n".join([heading, *missed]))
     return caught
+
+
+def _is_refuted(job: Job) -> bool:
+    """With several clocks, a falling edge is for `crossing` to reject, and not for `formal`."""
+    gates = [formal, crossing] if crossing.applies(job.task) else [formal]
+    return any(gate.check(job).status == Status.FAIL for gate in gates)
 
 
 def _wrong_designs(task: Task, designs: Sequence[KnownDesign]) -> Iterator[str]:

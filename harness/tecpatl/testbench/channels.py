@@ -61,6 +61,19 @@ class Channel(Agent):
             for listener in self.on_transfer:
                 listener(self.word)
 
+    @property
+    def offers(self) -> int:
+        """How many words have been offered since the last reset, transferred or not."""
+        return len(self.transfers) + self.stalled
+
+    def expect(self, expected: Word, rule: str, text: str) -> None:
+        """Fail the design unless these ports of the word on offer have these values."""
+        if self.word is None:
+            raise ValueError(f"there is no word to compare, for {self.valid_port} is 0")
+        actual = {name: self.word[name] for name in expected}
+        if actual != expected:
+            self.tb.fail(rule, text, transaction=self.offers, expected=expected, actual=actual)
+
     def _read(self) -> Word:
         word = {name: self.tb.read(name) for name in self.payload if name not in self._masks}
         return word | {name: self.tb.read(name, mask(word)) for name, mask in self._masks.items()}

@@ -73,7 +73,7 @@ class Scoreboard(Agent):
         if source.word is None:
             self._debt = 0
             return
-        number = len(source.transfers) + source.stalled
+        number = source.offers
         if self._offered is None:
             results = self.predict(source.word)
             results = results if isinstance(results, Sequence) else [results]

@@ -53,6 +53,24 @@ def test_a_reactive_testbench_is_never_played_back(task):
     assert playback_of(task, Limits()) is None
 
 
+def test_a_channel_counts_offers_and_compares_the_newest(tmp_path):
+    task = with_test(
+        tmp_path,
+        """
+    source, sink = Source(tb, "in_"), Sink(tb, "out_", (1, 0, 0, 1))
+    source.send({"in_a": 1, "in_b": 2}, {"in_a": 3, "in_b": 5})
+    while len(sink.transfers) < 2:
+        await tb.cycle()
+        if sink.word:
+            sink.expect({"out_sum": [3, 8][sink.offers - 1]}, "sum", "it must add")""",
+    )
+    assert first_test(task, WIRES).passed
+    assert first_test(task, WIRES.replace("in_a + in_b", "in_a | in_b")).message.endswith(
+        "it must add. This is transaction 2; "
+        "expected out_sum = 5'h08; the design gives out_sum = 5'h07"
+    )
+
+
 def test_masks_delays_and_callbacks(tmp_path):
     task = with_test(
         tmp_path,

@@ -149,7 +149,7 @@ def refuse_a_lax_checker(job: Job) -> None:
     if isinstance(idle, str) or not idle.table.broken:
         raise HarnessError(
             f"A proof would be vacuous. {blamed} passes a design whose outputs are all 0: "
-            "give it a limit on waiting."
+            "give it a limit on waiting, and a test that runs longer than that with no reset."
         )
 
 

@@ -16,9 +16,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from tecpatl.agent.plan import RunPlan
 from tecpatl.agent.prompts import History, last_design, prompt
 from tecpatl.agent.reply import judge_reply, storable
+from tecpatl.dataset.costs import cheapest, cost_of
 from tecpatl.dataset.reader import read_run
 from tecpatl.dataset.records import Attempt, RunEnd, now
 from tecpatl.dataset.run import Run
@@ -29,8 +32,9 @@ from tecpatl.gates.judge import judge
 from tecpatl.gates.result import GateResult, Label, Verdict
 from tecpatl.models.protocol import Author, Message, Reply
 from tecpatl.tasks.task import Task
+from tecpatl.templating import render
 
-_FINAL = (Verdict.PASS, Verdict.NO_PROGRESS, Verdict.ERROR)
+_FINAL = (Verdict.NO_PROGRESS, Verdict.ERROR)
 
 
 class Watcher:
@@ -59,7 +63,8 @@ class Episode:
     @property
     def is_over(self) -> bool:
         run = self.run
-        is_decided = any(attempt.verdict in _FINAL for attempt in run.attempts)
+        final = _FINAL if run.is_challenge else (*_FINAL, Verdict.PASS)
+        is_decided = any(attempt.verdict in final for attempt in run.attempts)
         return is_decided or len(run.attempts) >= run.head.max_attempts or run.end is not None
 
     @cached_property
@@ -94,6 +99,7 @@ class Episode:
             started = time.monotonic()
             if design is None:
                 options["rejected"] = rejected.verilog if rejected else None
+                options["passed"] = [a.verilog for a in run.attempts if a.verdict == Verdict.PASS]
                 verilog, judgement = judge_reply(
                     self.task, text, truncated=reply.truncated, **options
                 )
@@ -101,7 +107,7 @@ class Episode:
                 verilog, judgement = design, judge(self.task, design, **options)
             judge_seconds = time.monotonic() - started
         verdict = judgement.to_json()
-        return Attempt(
+        attempt = Attempt(
             schema_version=1,
             run_id=run.head.run_id,
             attempt=len(run.attempts) + 1,
@@ -126,6 +132,7 @@ class Episode:
             judge_digest=judge_digest(),
             worst_case_usd=worst_case_usd,
         )
+        return _against_the_best(attempt, cheapest(run.attempts))
 
     def record(self, attempt: Attempt) -> Attempt:
         self._append(attempt)
@@ -140,10 +147,11 @@ class Episode:
             return run
         verdict: str = Verdict.ERROR.value
         label: str | None = Label.PROVIDER_ERROR.value
-        if outage is None:
-            last = run.first_pass or run.attempts[-1]
-            verdict, label = last.verdict, last.label
-            reason = last.feedback if verdict == Verdict.ERROR else None
+        if outage is None or run.best_pass:
+            last = run.attempts[-1]
+            result = run.best_pass or last
+            verdict, label = result.verdict, result.label
+            reason = outage or (last.feedback if last.verdict == Verdict.ERROR else None)
         saved = run.head.max_attempts - len(run.attempts) if verdict == Verdict.NO_PROGRESS else 0
         costs = [attempt.cost_usd for attempt in run.attempts]
         end = RunEnd(
@@ -167,6 +175,17 @@ class Episode:
     def _history(self) -> History:
         start = self.run.head.start
         return [*([start] if start else []), *self.run.attempts]
+
+
+def _against_the_best(attempt: Attempt, best: Attempt | None) -> Attempt:
+    """The judge knows no run, so its report compares a cost only with the record."""
+    if not (best and (cost := cost_of(attempt))):
+        return attempt
+    words = render(
+        "tecpatl.agent", "against_best.txt.j2", cost=cost, best=best, best_cost=cost_of(best)
+    )
+    feedback = f"{attempt.feedback.rstrip()}\n\n{words.strip()}"
+    return msgspec.structs.replace(attempt, feedback=feedback)
 
 
 def new_run(plan: RunPlan, author: Author, traces: Path) -> Run:

@@ -48,13 +48,18 @@ class Named:
 class RunPlan:
     task: Task
     spec_level: str = FULL
-    max_attempts: int = 5
+    max_attempts: int | None = None
+    """By default, as many as the kind of task allows."""
     sweep_id: str | None = None
     sample: int = 0
     origin: str = SCRATCH
     """`scratch`, or where `start` came from: `mutant`, `escalation` or `build`."""
     start: Start | None = None
     mode: Mode = Mode.CHAT
+
+    @property
+    def attempts(self) -> int:
+        return self.task.kind.attempts if self.max_attempts is None else self.max_attempts
 
     def head(self, model: Author) -> RunStart:
         self.task.spec(self.spec_level)
@@ -76,7 +81,7 @@ class RunPlan:
             origin=self.origin,
             start=self.start,
             seed=seed_of(*identity, self.sample, self.origin, source),
-            max_attempts=self.max_attempts,
+            max_attempts=self.attempts,
             model_identity=dict(model.identity),
             tools=tool_versions(),
             tecpatl_version=__version__,

@@ -1,6 +1,6 @@
 """From a model's raw reply to a verdict."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tecpatl.agent.extraction import MAX_REPLY_CHARACTERS, extract
@@ -38,6 +38,7 @@ _ONLY_WHITE_SPACE = Judgement(
     Label.NO_SELF_CORRECTION,
     "The design differs only in white space from the one that was rejected.",
 )
+_PASSED_BEFORE = Judgement(Verdict.NO_PROGRESS, None, "This design has already passed in this run.")
 
 
 def judge_reply(
@@ -46,6 +47,7 @@ def judge_reply(
     *,
     truncated: bool = False,
     rejected: str | None = None,
+    passed: Sequence[str] = (),
     cached_judge: Callable[..., Judgement] | None = None,
     **options: Any,
 ) -> tuple[str | None, Judgement]:
@@ -53,6 +55,7 @@ def judge_reply(
 
     `truncated` is the provider's word; a reply that is cut off after its design loses nothing.
     `rejected` is the design that the model was asked to repair.
+    `passed` are the run's right designs, in a challenge.
     """
     task.spec(options.get("spec_level", "full"))
     found = extract(reply, task.module)
@@ -60,6 +63,8 @@ def judge_reply(
         return None, _TOO_LONG if found.too_long else _TOOL_CALL
     if found.verilog is None:
         return None, _TRUNCATED if truncated or found.cut_off else _NO_CODE
+    if any(d == found.verilog or differs_only_in_white_space(d, found.verilog) for d in passed):
+        return found.verilog, _PASSED_BEFORE
     if found.verilog == rejected:
         return found.verilog, _NO_PROGRESS
     if rejected and differs_only_in_white_space(rejected, found.verilog):

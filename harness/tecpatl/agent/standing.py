@@ -1,9 +1,10 @@
 """Where a run stands, as an agent is told: the feedback that a chat model gets, and no more."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from tecpatl.agent.episode import Episode
+from tecpatl.dataset.costs import StoredCost, cost_of
 from tecpatl.dataset.records import Attempt
 from tecpatl.gates.assurance import Assurance
 from tecpatl.gates.result import Verdict
@@ -16,17 +17,25 @@ class Judged:
     verdict: str
     label: str | None
     assurance: Assurance | None
+    cost: StoredCost | None = None
 
     @classmethod
     def of(cls, attempt: Attempt) -> "Judged":
-        return cls(attempt.attempt, attempt.verdict, attempt.label, attempt.assurance)
+        return cls(
+            attempt.attempt, attempt.verdict, attempt.label, attempt.assurance, cost_of(attempt)
+        )
 
     def __str__(self) -> str:
         detail = self.label or self.assurance
-        return f"{self.verdict} ({detail})" if detail else self.verdict
+        words = f"{self.verdict} ({detail})" if detail else self.verdict
+        return f"{words}, {self.cost}" if self.cost else words
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"assurance": self.assurance and self.assurance.to_json()}
+        return {
+            **{key: getattr(self, key) for key in ("attempt", "verdict", "label")},
+            "assurance": self.assurance and self.assurance.to_json(),
+            **({"cost": self.cost.value, "score": self.cost.score} if self.cost else {}),
+        }
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,9 @@ class Standing:
     """After a submission: whether it used an attempt."""
     pending: bool = False
     """A submission has no verdict yet: it is being judged, or its command was killed."""
+    is_challenge: bool = False
+    best: Judged | None = None
+    """In a challenge: the cheapest right design so far."""
 
     @property
     def attempts_left(self) -> int:
@@ -60,6 +72,12 @@ class Standing:
             return f"The run is over: {self.run_verdict or self.history[-1].verdict}."
         return f"Attempts left: {self.attempts_left} of {self.max_attempts}."
 
+    @property
+    def _scores(self) -> dict[str, Any]:
+        shown = self.shown.to_json() if self.shown else {}
+        best = self.best and self.best.to_json()
+        return {"cost": shown.get("cost"), "score": shown.get("score"), "best": best}
+
     def __str__(self) -> str:
         return render("tecpatl.agent", "standing.txt.j2", standing=self).strip()
 
@@ -69,6 +87,7 @@ class Standing:
             "task": self.task,
             "run_id": self.run_id,
             **(self.shown.to_json() if self.shown else nothing),
+            **(self._scores if self.is_challenge else {}),
             "feedback": self.feedback,
             **({} if self.counted is None else {"counted": self.counted}),
             "attempts": len(self.history),
@@ -93,4 +112,6 @@ def standing_of(episode: Episode, shown: Attempt | None = None) -> Standing:
         run.verdict,
         Judged.of(shown) if shown else None,
         shown.feedback if shown else None,
+        is_challenge=run.is_challenge,
+        best=Judged.of(best) if run.is_challenge and (best := run.best_pass) else None,
     )

@@ -37,7 +37,7 @@ FUNCTIONS = tuple(
 
 def briefing(task: Task, spec_level: str, attempts: int, history: History = ()) -> list[Message]:
     """How to use the tools, then the request that a chat model gets."""
-    system = render("tecpatl.agent", "tools.md.j2", attempts=attempts, files=True)
+    system = render("tecpatl.agent", "tools.md.j2", task=task, attempts=attempts, files=True)
     return [Message("system", system.strip()), *prompt(task, spec_level, history)[1:]]
 
 
@@ -45,7 +45,7 @@ def first_prompt(plan: RunPlan) -> list[Message]:
     """What a budget must have room for before a run of a model, with tools or without, begins."""
     history = [plan.start] if plan.start else []
     if plan.mode == Mode.TOOLS:
-        return briefing(plan.task, plan.spec_level, plan.max_attempts, history)
+        return briefing(plan.task, plan.spec_level, plan.attempts, history)
     return prompt(plan.task, plan.spec_level, history)
 
 

@@ -15,6 +15,7 @@ from tecpatl.agent.prompts import spec_of
 from tecpatl.agent.submissions import AgentRun
 from tecpatl.dataset.run import Run
 from tecpatl.errors import InputError
+from tecpatl.tasks import challenge
 from tecpatl.tasks.design import Design
 from tecpatl.tasks.files import read_text
 from tecpatl.tasks.suite import bundled_tasks
@@ -99,7 +100,9 @@ def furnish(folder: Path, run: Run, task: Task) -> Workspace:
     mark = _Mark(1, str(run.path.resolve()), task.name if is_bundled else str(task.folder))
     scripts = _scripts()
     files = {
-        INSTRUCTIONS: render("tecpatl.agent", "workspace.md.j2", task=task, head=head),
+        INSTRUCTIONS: render(
+            "tecpatl.agent", "workspace.md.j2", task=task, head=head, rules=challenge
+        ),
         "spec.md": spec_of(task, head.spec_level),
         **{f"given/{name}.v": source for name, source in task.given.items()},
         **{f"given/{name}": source for name, source in task.packages},

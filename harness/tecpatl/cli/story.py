@@ -39,7 +39,7 @@ def say_run(run: Run, *, full: bool) -> None:
             )
             numbered = (f"{place.line:3}  {line}" if place else line for place, line in lines)
             _say_block("Design", "\n".join(numbered))
-        _say_block("Feedback", None if step.passed else record.feedback)
+        _say_block("Feedback", None if step.passed and not run.is_challenge else record.feedback)
     _say_block("Error", story.outage(run))
     say(f"\n{story.ending(run)}")
 
@@ -52,8 +52,10 @@ def say_failure(run: Run, failure: Failure, diff_lines: int) -> None:
     if answer is None:
         say("\n  No attempt followed.")
     else:
-        colour = "green" if answer.passed else None
+        colour = "green" if failure.repaired else None
         say(f"\n  Next attempt: {story.verdict_words(answer.record)}", colour=colour)
+        if answer.went_back and answer.before:
+            say(f"  It went back to the design of attempt {answer.before.number}.")
     if diff_lines and (diff := failure.diff):
         lines = diff.split("\n")[2:]
         _say_diff(lines[:diff_lines])

@@ -8,6 +8,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsed
 from rich.progress import Progress as Bar
 
 from tecpatl.cli.output import say
+from tecpatl.dataset.costs import cost_of
 from tecpatl.harvest.forecast import ATTEMPTS, REPLY_TOKENS, Forecast
 from tecpatl.harvest.meter import BUDGET
 from tecpatl.harvest.scheduler import Progress, SweepResult
@@ -38,6 +39,7 @@ def showing_progress() -> Iterator[Callable[[Progress], None]]:
                 start = f" from {head.origin} {head.start.source}" if head.start else ""
                 run = f"{head.model} {head.task} {head.spec_level}{start}: {now.run.verdict}"
                 run += f" ({now.run.assurance})" * bool(now.run.assurance)
+                run += f", {cost}" if (cost := cost_of(now.run.best_pass)) else ""
                 say(f"[{now.done}/{now.total}, {words}] {run}", err=True)
 
         yield show
@@ -47,6 +49,7 @@ def forecast_table(sweep: Sweep, forecasts: Sequence[Forecast]) -> Table:
     plan, allowance = sweep.plan, sweep.allowance_usd()
     likely = [forecast.likely_usd for forecast in forecasts]
     total = None if None in likely else sum(filter(None, likely))
+    allowed = [plan.max_attempts or task.kind.attempts for task in sweep.tasks.values()]
     notes: list[str | Sentence] = [
         ["Tasks: ", *listed(sorted(sweep.tasks)), "."],
         [
@@ -54,7 +57,7 @@ def forecast_table(sweep: Sweep, forecasts: Sequence[Forecast]) -> Table:
             *listed(plan.spec_levels),
             f". {count(plan.samples, 'sample')} of each"
             f"{', from each mutant' * plan.from_mutants}, "
-            f"with up to {count(plan.max_attempts, 'attempt')}.",
+            f"with up to {count(max(allowed, default=0), 'attempt')}.",
         ],
         f"Likely cost: {dollars(total)}. "
         + ("There is no budget." if allowance is None else f"It stops at {dollars(allowance)}."),

@@ -11,6 +11,9 @@ from tecpatl.errors import InputError
 if TYPE_CHECKING:
     from tecpatl.tasks.task import Task
 
+max_attempts_option = click.option(
+    "--max-attempts", type=click.IntRange(min=1), help="Default: 5, or 8 for a challenge."
+)
 tasks_option = click.option(
     "--tasks",
     "tasks_folder",

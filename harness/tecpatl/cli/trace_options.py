@@ -10,10 +10,12 @@ from tecpatl.cli.output import warn
 from tecpatl.errors import InputError
 
 if TYPE_CHECKING:
+    from tecpatl.dataset.ranking import Rankings
     from tecpatl.dataset.reader import Damage
     from tecpatl.dataset.records import Charge
     from tecpatl.dataset.run import Run
     from tecpatl.dataset.selection import Selection
+    from tecpatl.dataset.stats import Results
     from tecpatl.tasks.task import Task
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -30,6 +32,9 @@ traces_option = click.option(
     type=click.Path(path_type=Path),
     callback=_or_default,
     help="A folder or file of traces; repeat it for more.  [default: traces]",
+)
+edition_option = click.option(
+    "--edition", type=int, help="Score challenges against this edition. Default: the latest."
 )
 scripted_option = click.option(
     "--include-scripted", is_flag=True, help="Count scripted runs too, to try the command out."
@@ -90,6 +95,14 @@ def _selection(**wanted: Any) -> "Selection":
 
     wanted["model"] = tuple(map(name_in_traces, wanted["model"]))
     return Selection(**wanted)
+
+
+def challenge_rankings(results: "Results", edition: int | None, tasks: Sequence[str]) -> "Rankings":
+    """Over the challenges that `--task` names, or else all those of the edition."""
+    from tecpatl.dataset.ranking import rank
+    from tecpatl.tasks.record import find_edition
+
+    return rank(results.challenges, find_edition(edition, tasks))
 
 
 def name_in_traces(model: str) -> str:

@@ -8,6 +8,7 @@ import click
 
 from tecpatl.agent.episode import Watcher
 from tecpatl.cli.output import say, say_gate
+from tecpatl.dataset.costs import cost_of
 from tecpatl.dataset.records import Attempt
 from tecpatl.dataset.run import Run
 from tecpatl.gates.result import GateResult, Status, Verdict
@@ -69,7 +70,8 @@ class Transcript(Watcher):
             say_gate(result, err=self._err)
 
     def recorded(self, attempt: Attempt) -> None:
-        shown = attempt.verilog if attempt.verdict == Verdict.PASS else attempt.feedback
+        is_done = attempt.verdict == Verdict.PASS and not cost_of(attempt)
+        shown = attempt.verilog if is_done else attempt.feedback
         say("\n" + textwrap.indent((shown or "").rstrip(), "    "), err=self._err)
 
     def ended(self, run: Run) -> None:
@@ -81,4 +83,7 @@ class Transcript(Watcher):
         label = f" ({end.label})" if end.label else ""
         attempts = f"{end.attempts} attempt{'s' * (end.attempts != 1)}"
         assurance = f" ({run.assurance})" if run.assurance else ""
+        if (best := run.best_pass) and (cost := cost_of(best)):
+            design = textwrap.indent((best.verilog or "").rstrip(), "    ")
+            say(f"\n{design}\n\nThe best is attempt {best.attempt}: {cost}", err=self._err)
         say(f"\n{end.verdict}{label} after {attempts}{assurance}\nTrace: {run.path}", err=self._err)

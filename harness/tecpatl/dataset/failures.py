@@ -1,7 +1,8 @@
 """Each failure of a run, and the attempt that followed it."""
 
 import difflib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tecpatl.dataset.records import Attempt, Start
@@ -23,6 +24,8 @@ class Step:
     """Whether its verdict says anything about the model."""
     before: "Step | None"
     """The last earlier step that had a design: the one that the model was asked to repair."""
+    went_back: bool = False
+    """In a challenge: it builds on an earlier right design, so that one is `before`."""
 
     @property
     def passed(self) -> bool:
@@ -41,7 +44,7 @@ class Failure:
 
     @property
     def repaired(self) -> bool:
-        return self.answer is not None and self.answer.passed
+        return self.answer is not None and self.answer.passed and not self.answer.went_back
 
     @property
     def diff(self) -> str | None:
@@ -52,7 +55,7 @@ class Failure:
 
 
 def steps(run: Run) -> list[Step]:
-    """The steps up to the first pass. A rejudgement can leave attempts after it."""
+    """All of a challenge's. Otherwise up to the first pass, though a rejudgement can leave more."""
     start = [(0, run.head.start)] if run.head.start else []
     records: list[tuple[int, Attempt | Start]] = [*start, *((a.attempt, a) for a in run.attempts)]
     found: list[Step] = []
@@ -61,17 +64,36 @@ def steps(run: Run) -> list[Step]:
         if found and number != found[-1].number + 1:
             before = None  # a damaged line hides what the model was shown
         decided = record.verdict not in NO_VERDICT
-        if record.verdict == Verdict.NO_PROGRESS and before:
-            decided = before.failed  # it is no fault to repeat a design that may be right
+        base = _nearest(record, before, found) if before and run.is_challenge else before
+        if record.verdict == Verdict.NO_PROGRESS and base:
+            decided = base.failed  # it is no fault to repeat a design that may be right
         passes = record.verdict == Verdict.PASS and number > 0
         if passes and needs_a_build(run):
             decided = False  # the local gates passed the faulty design too
-        found.append(step := Step(number, record, decided, before))
-        if passes:
+        found.append(step := Step(number, record, decided, base, base is not before))
+        if passes and not run.is_challenge:
             break
         if record.verilog is not None:
             before = step
     return found
+
+
+def _nearest(record: Attempt | Start, last: Step, earlier: Sequence[Step]) -> Step:
+    """After a pass a model may drop a wrong design, and that is no repair of it."""
+
+    def lines(design: Attempt | Start) -> Counter[str]:
+        return Counter("".join(line.split()) for line in source_lines(design.verilog or ""))
+
+    def distance(step: Step) -> int:
+        theirs = lines(step.record)
+        return (own - theirs).total() + (theirs - own).total()
+
+    if record.verilog is None:
+        return last
+    own, right = lines(record), [step for step in reversed(earlier) if step.passed]
+    if record.verdict == Verdict.NO_PROGRESS and record.label is None:
+        return min(right or [last], key=distance)
+    return min([*right, last], key=distance)
 
 
 def needs_a_build(run: Run) -> bool:

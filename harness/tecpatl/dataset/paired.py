@@ -15,6 +15,8 @@ from tecpatl.dataset.stats import Results, grouped
 from tecpatl.dataset.summary import LeftOut, RunSummary
 from tecpatl.errors import InputError
 
+FEWEST_UNITS = 6
+"""With fewer, the sign-flip test can reject nothing, and gives no interval."""
 _TAIL = 0.025
 _EXACT_TASKS = 16
 _TIE = 2e-6
@@ -111,11 +113,15 @@ def sign_flip_test(differences: Sequence[float]) -> tuple[Estimate, float]:
     return Estimate(*figures), min(1.0, 2 * float(min(no_more, no_less)))
 
 
+def shared_modes(results: Results, a: str, b: str) -> list[str]:
+    views = results.by_mode.items()
+    return [mode for mode, view in views if _cells(view, a).keys() & _cells(view, b).keys()]
+
+
 def _in_shared_mode(results: Results, a: str, b: str) -> Results:
     if a == b:
         raise InputError(f"Both models are {a!r}. Name two that differ.")
-    views = results.by_mode
-    shared = [mode for mode, v in views.items() if _cells(v, a).keys() & _cells(v, b).keys()]
+    views, shared = results.by_mode, shared_modes(results, a, b)
     if len(shared) > 1:
         raise InputError(f"Both have runs in the modes {', '.join(shared)}. Pick one with --mode.")
     if shared:

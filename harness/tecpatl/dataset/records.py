@@ -142,7 +142,7 @@ class RunEnd(Line, frozen=True, kw_only=True, tag="run_end"):
     verdict: str
     label: str | None
     reason: str | None = None
-    """Where the verdict is `ERROR`: what fell short."""
+    """What fell short: where the verdict is `ERROR`, or after a pass of a challenge."""
     attempts: Count
     stopped_early: bool
     attempts_saved: Count

@@ -3,10 +3,12 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from msgspec import Struct
 
+from tecpatl.dataset.costs import cheapest, cost_of
 from tecpatl.dataset.failures import Step, diff_of, is_reference_mismatch, steps
 from tecpatl.dataset.records import Attempt
 from tecpatl.dataset.run import Run
@@ -70,6 +72,21 @@ class RepairRow(Row, frozen=True, kw_only=True):
     diff: str
 
 
+class ImprovementRow(Row, frozen=True, kw_only=True):
+    """The columns that it shares with the other tables describe the better design."""
+
+    prompt: list[Message]
+    earlier_attempt: int
+    verilog: str
+    report: str
+    cost: float
+    better_verilog: str
+    better_cost: float
+    noise: float
+    recipe: str
+    diff: str
+
+
 class ChatRow(Row, frozen=True, kw_only=True):
     is_repair: bool
     messages: list[Message]
@@ -103,6 +120,7 @@ class PromptRow(Struct, frozen=True, kw_only=True):
 TABLES: dict[str, type[Row | PromptRow]] = {
     "attempts": AttemptRow,
     "repairs": RepairRow,
+    "improvements": ImprovementRow,
     "chat": ChatRow,
     "pairs": PairRow,
     "prompts": PromptRow,
@@ -117,10 +135,17 @@ def rows(
         if attempt.verdict != Verdict.ERROR:
             rejudged = attempt.attempt in run.rejudgements
             yield _attempt(attempt, rejudged, facts_of(run, attempt, task_is_current))
+    passes: dict[int, Step] = {}
     for step in steps(run):
-        if lessons and step.passed and isinstance(step.record, Attempt):
-            facts = facts_of(run, step.record, task_is_current)
-            yield from _lessons(step, step.record, run, facts, reasoning)
+        if lessons and step.passed and isinstance(attempt := step.record, Attempt):
+            facts = facts_of(run, attempt, task_is_current)
+            best = cheapest(a for a in run.attempts if a.attempt in passes)
+            gain = _improvement(run, passes[best.attempt], step, facts) if best else None
+            # After a pass the prompt asks for a lower cost, so only a gain is worth imitating.
+            if gain or not passes:
+                yield _chat(step, attempt, facts, reasoning)
+            yield from filter(None, [_repair(step, attempt, run, facts), gain])
+            passes[step.number] = step
 
 
 def prompt_row(task: Task, spec_level: str, prompt: list[Message]) -> PromptRow:
@@ -162,30 +187,56 @@ def _attempt(attempt: Attempt, rejudged: bool, facts: dict[str, Any]) -> Attempt
     )
 
 
-def _lessons(
-    step: Step, passing: Attempt, run: Run, facts: dict[str, Any], reasoning: bool
-) -> Iterator[Row]:
-    design, prompt = passing.verilog or "", prompt_of(passing)
-    yield ChatRow(
-        id=digest(*(message.content for message in prompt), design),
+def _chat(step: Step, passing: Attempt, facts: dict[str, Any], reasoning: bool) -> ChatRow:
+    prompt = prompt_of(passing)
+    return ChatRow(
+        id=digest(*(message.content for message in prompt), passing.verilog or ""),
         is_repair=step.before is not None and not step.before.passed,
         messages=[*prompt, answer_of(passing, reasoning)],
         **facts,
     )
-    if step.before and step.before.failed:
-        failed = step.before.record
-        yield RepairRow(
-            id=digest(facts["task"], facts["spec_level"], failed.verilog or "", design),
-            prompt=prompt,
-            failed_verilog=failed.verilog or "",
-            verdict=failed.verdict,
-            label=failed.label,
-            feedback=failed.feedback,
-            rejudged=step.before.number in run.rejudgements,
-            repaired_verilog=design,
-            diff=diff_of(step) or "",
-            **facts,
-        )
+
+
+def _repair(step: Step, passing: Attempt, run: Run, facts: dict[str, Any]) -> RepairRow | None:
+    if not (step.before and step.before.failed):
+        return None
+    failed, design = step.before.record, passing.verilog or ""
+    return RepairRow(
+        id=digest(facts["task"], facts["spec_level"], failed.verilog or "", design),
+        prompt=prompt_of(passing),
+        failed_verilog=failed.verilog or "",
+        verdict=failed.verdict,
+        label=failed.label,
+        feedback=failed.feedback,
+        rejudged=step.before.number in run.rejudgements,
+        repaired_verilog=design,
+        diff=diff_of(step) or "",
+        **facts,
+    )
+
+
+def _improvement(run: Run, best: Step, step: Step, facts: dict[str, Any]) -> ImprovementRow | None:
+    """Over the run's best until then, and by more than the noise."""
+    old, new = best.record, step.record
+    cost, better = cost_of(old), cost_of(new)
+    versions = {run.rejudgements.get(s.number, run.head).task_hash for s in (best, step)}
+    if not (cost and better and better.beats(cost) and len(versions) == 1):
+        return None
+    assert isinstance(new, Attempt)
+    return ImprovementRow(
+        id=digest(facts["task"], facts["spec_level"], old.verilog or "", new.verilog or ""),
+        prompt=prompt_of(new),
+        earlier_attempt=best.number,
+        verilog=old.verilog or "",
+        report=old.feedback,
+        cost=cost.value,
+        better_verilog=new.verilog or "",
+        better_cost=better.value,
+        noise=max(cost.noise or 0, better.noise or 0),
+        recipe=better.recipe,
+        diff=diff_of(replace(step, before=best)) or "",
+        **facts,
+    )
 
 
 def answer_of(attempt: Attempt, reasoning: bool) -> Message:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tecpatl.dataset.costs import cheapest
 from tecpatl.dataset.records import Attempt, Rejudgement, RunEnd, RunStart, Start
 from tecpatl.gates.assurance import Assurance
 from tecpatl.gates.result import Verdict
@@ -26,8 +27,17 @@ class Run:
         return next((a for a in self.attempts if a.verdict == Verdict.PASS), None)
 
     @property
+    def is_challenge(self) -> bool:
+        return self.head.recipe is not None
+
+    @property
+    def best_pass(self) -> Attempt | None:
+        """The design that the run stands on: of a challenge, the cheapest."""
+        return (cheapest(self.attempts) if self.is_challenge else None) or self.first_pass
+
+    @property
     def assurance(self) -> Assurance | None:
-        return passing.assurance if (passing := self.first_pass) else None
+        return passing.assurance if (passing := self.best_pass) else None
 
     def judge_digest(self, number: int) -> str | None:
         """Of the judge that gave an attempt its newest verdict."""
@@ -38,7 +48,7 @@ class Run:
 
     @property
     def verdict(self) -> str | None:
-        """None while it is unfinished."""
+        """None while it has neither passed nor ended."""
         if self.first_pass:
             return Verdict.PASS.value
         if self.end is None:

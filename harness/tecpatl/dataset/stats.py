@@ -114,6 +114,8 @@ class Results:
         self.older_versions = dict(sorted(older.items()))
         self.cores = [run for run in self._all if run.left_out == LeftOut.CORE]
         """The tournament's runs, which are reported apart."""
+        self.challenges = [run for run in self._all if run.left_out == LeftOut.CHALLENGE]
+        """They have a ranking of their own."""
         reasons = Counter(map(self.why_left_out, self._all))
         self.left_out = {reason: reasons[reason] for reason in LeftOut}
 

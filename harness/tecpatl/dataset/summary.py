@@ -1,11 +1,12 @@
 """What the scores need from one run: a few hundred bytes, so that every run fits in memory."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
 from sys import intern
 
+from tecpatl.dataset.costs import cost_of
 from tecpatl.dataset.failures import Step, needs_a_build, steps
 from tecpatl.dataset.records import Gate, Mode
 from tecpatl.dataset.run import Run
@@ -61,6 +62,8 @@ class RunSummary:
     """Those of `bills` whose cost is unknown."""
     mode: str = Mode.CHAT.value
     model_called: bool = True
+    costs: tuple[Mapping[str, float] | None, ...] = ()
+    """In a challenge, for each decided attempt: its cost by recipe, or None if it is wrong."""
 
     def verified_within(self, attempts: int) -> bool:
         return self.verified and len(self.verdicts) <= attempts
@@ -77,7 +80,8 @@ def task_name(run: Run) -> str:
 
 def summary_of(run: Run, *, include_scripted: bool = False) -> RunSummary:
     head, readable = run.head, _attempts_before_a_gap(run)
-    story = [step for step in steps(run) if step.number <= readable]
+    whole = [step for step in steps(run) if step.number <= readable]
+    story = whole[: next((n for n, s in enumerate(whole, 1) if s.passed and s.number), None)]
     decided = [step.record for step in story if step.decided and step.number]
     verified = bool(decided) and story[-1].passed
     cut_short = None if verified else _why_cut_short(run, story)
@@ -88,7 +92,7 @@ def summary_of(run: Run, *, include_scripted: bool = False) -> RunSummary:
         left_out = LeftOut.SCRIPTED
     elif head.kind != "task":
         left_out = LeftOut.CORE
-    elif head.recipe:
+    elif run.is_challenge:
         left_out = LeftOut.CHALLENGE
     elif not decided or needs_a_build(run):
         # Where no pass could count, counting the failures would give every model 0%.
@@ -121,7 +125,19 @@ def summary_of(run: Run, *, include_scripted: bool = False) -> RunSummary:
         tuple((intern(a.time[:10]), a.usd) for a in billed if a.cost_usd is None),
         mode=intern(head.mode),
         model_called=head.model_called,
+        costs=tuple(_costs(run, s) for s in whole if run.is_challenge and s.decided and s.number),
     )
+
+
+def _costs(run: Run, step: Step) -> dict[str, float] | None:
+    """A rejudgement adds a cost under a new recipe, and older editions keep theirs."""
+    if not step.passed:
+        return None
+    later = run.rejudgements.get(step.number)
+    designs = [run.originals.get(step.number)]
+    if later is None or later.task_hash == run.head.task_hash:
+        designs.append(step.record)
+    return {intern(cost.recipe): cost.value for cost in map(cost_of, designs) if cost}
 
 
 def _suite_verdict(gates: Iterable[Gate]) -> str:

@@ -81,5 +81,8 @@ def _forecast(
     size = sum(len(m.content) for slot in slots for m in prompts[slot.task, slot.spec_level])
     reply = min(REPLY_TOKENS, checked.plan.max_tokens or REPLY_TOKENS)
     first_calls = price.cost_usd(size // BYTES_PER_TOKEN, runs * reply)
-    likely = first_calls * min(ATTEMPTS, sweep.plan.max_attempts)
+    plans = [run(sweep.tasks[slot.task]) for slot in slots]
+    # A run of a challenge goes on after a pass.
+    calls = sum(p.attempts if p.task.challenge else min(ATTEMPTS, p.attempts) for p in plans)
+    likely = first_calls * calls / max(runs, 1)
     return Forecast(name, runs, round(likely, 6), "guess", round(reserved, 6))

@@ -80,7 +80,8 @@ class Plan(Struct, frozen=True, forbid_unknown_fields=True):
     """None of them means all."""
     spec_levels: Annotated[tuple[str, ...], Meta(min_length=1)] = (FULL,)
     samples: Positive = 1
-    max_attempts: Positive = 5
+    max_attempts: Positive | None = None
+    """By default, as many as each kind of task allows."""
     from_mutants: bool = False
     budget_usd: Dollars | None = None
     concurrency: Positive | None = None

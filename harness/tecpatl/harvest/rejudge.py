@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from tecpatl import __version__
+from tecpatl.dataset.costs import cost_of
 from tecpatl.dataset.records import Rejudgement, RunStart, now
 from tecpatl.dataset.run import Run
 from tecpatl.dataset.writer import write_addendum
@@ -22,6 +23,7 @@ from tecpatl.tools.parallel import in_parallel
 
 TASK_HASH = "task_hash"
 JUDGE = "judge_digest"
+RECIPE = "recipe"
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Case:
     label: str | None
     assurance: Assurance | None
     judged_with: Mapping[str, str | None]
+    cost: float | None = None
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,19 @@ class Change:
     record: Rejudgement
     differences: Mapping[str, tuple[str | None, str | None]]
     """Of the task's hash, the judge's digest and the versions: what differs, as (then, now)."""
+    costs: tuple[float | None, float | None] = (None, None)
+    """In a challenge: then and now."""
+
+    @property
+    def cost_changed(self) -> bool:
+        """Of a design that still passes."""
+        is_other = self.costs[0] != self.costs[1] or RECIPE in self.differences
+        return is_other and self.record.previous_verdict == self.record.verdict
 
     @property
     def only_assurance(self) -> bool:
-        return self.record.previous_verdict == self.record.verdict == Verdict.PASS
+        still_passes = self.record.previous_verdict == self.record.verdict == Verdict.PASS
+        return still_passes and not self.cost_changed
 
     @property
     def expected(self) -> bool:
@@ -57,6 +69,8 @@ class Change:
 
         A changed judge is a cause and no excuse: what it overturns has to be recorded.
         """
+        if self.cost_changed and self.differences.keys().isdisjoint([TASK_HASH, RECIPE]):
+            return False
         then, today = self.record.previous_assurance, self.record.assurance
         if then and today and not today.is_weaker_than(then):
             return True
@@ -92,10 +106,16 @@ def rejudge(
         on_progress(done + 1, len(cases))
         if new.verdict == Verdict.ERROR:
             errors.append(f"{case.trace}, attempt {case.attempt}: {new.feedback}")
-        elif (new.verdict, new.label, new.assurance) != (case.verdict, case.label, case.assurance):
-            then, today = case.judged_with, _basis(new, new.judge_digest)
-            differences = {k: (then.get(k), v) for k, v in today.items() if then.get(k) != v}
-            changes.append(Change(case.trace, new, differences))
+            continue
+        cost = cost_of(new)
+        then, today = case.judged_with, _basis(new, new.judge_digest)
+        if cost and RECIPE in then:
+            today[RECIPE] = cost.recipe
+        differences = {k: (then.get(k), v) for k, v in today.items() if then.get(k) != v}
+        change = Change(case.trace, new, differences, (case.cost, cost.value if cost else None))
+        before = case.verdict, case.label, case.assurance
+        if (new.verdict, new.label, new.assurance) != before or change.cost_changed:
+            changes.append(change)
     return Rejudged(len(cases), tuple(changes), tuple(errors), dict(skipped))
 
 
@@ -122,6 +142,8 @@ def _cases(runs: Iterable[Run], skipped: Counter[str], tasks: Path | None) -> It
             elif number == 0 and head.origin == "build":
                 skipped["its verdict came from a build"] += 1
             else:
+                basis = _basis(run.rejudgements.get(number, head), run.judge_digest(number))
+                cost = cost_of(design)
                 yield Case(
                     run.path,
                     head.run_id,
@@ -132,7 +154,8 @@ def _cases(runs: Iterable[Run], skipped: Counter[str], tasks: Path | None) -> It
                     design.verdict,
                     design.label,
                     design.assurance,
-                    _basis(run.rejudgements.get(number, head), run.judge_digest(number)),
+                    basis | ({RECIPE: cost.recipe} if cost else {}),
+                    cost.value if cost else None,
                 )
 
 

@@ -29,6 +29,10 @@ class Tally:
     """The part of `cost_usd` that is the worst case of calls that gave no reply, or no count."""
 
 
+def _was_repaired(run: Run) -> bool:
+    return any(run.first_pass and number < run.first_pass.attempt for number in run.designs)
+
+
 def tally(
     runs: Sequence[Run], owed: Iterable[Slot] = (), charges: Sequence[Charge] = ()
 ) -> list[Tally]:
@@ -52,7 +56,7 @@ def tally(
                 *group,
                 finished=len(finished),
                 passed=len(passed),
-                repaired=sum(len(run.designs) > 1 for run in passed),
+                repaired=sum(map(_was_repaired, passed)),
                 errors=len(errors),
                 left=len(members) - len(finished) - len(errors),
                 cost_usd=round(sum(filter(None, costs), 0.0), 6),

@@ -8,17 +8,19 @@ from pathlib import Path
 from typing import Self
 
 from tecpatl.dataset.builds import read_builds
+from tecpatl.dataset.ranking import rank
 from tecpatl.dataset.reader import OnDamage, read_runs
 from tecpatl.dataset.records import Build, Mode
 from tecpatl.dataset.stats import Comparison, Results
 from tecpatl.dataset.strength import Counts, read_strength
 from tecpatl.dataset.summary import qualified, summary_of
 from tecpatl.errors import InputError
-from tecpatl.reports import tables
+from tecpatl.reports import challenges, tables
 from tecpatl.reports.cores import standings
 from tecpatl.reports.markdown import markdown
 from tecpatl.reports.table import Table
 from tecpatl.tasks.files import read_text
+from tecpatl.tasks.record import Edition, find_edition
 from tecpatl.tasks.task import Task
 from tecpatl.templating import render
 from tecpatl.tournament.log import LOG, Entry, read_log
@@ -27,6 +29,7 @@ README = Path("README.md")
 RESULTS = Path("docs/results.md")
 START, END = "<!-- results:start -->", "<!-- results:end -->"
 
+_IN_THE_README = ("challenges-", "leaderboard")
 _README_ROWS = 10
 _README_OMITS = ("Verified", "Truncated")
 
@@ -39,6 +42,8 @@ class Report:
     builds: Sequence[Build]
     cores: Mapping[str, Sequence[Entry]]
     """The log of each core that has been in a tournament."""
+    edition: Edition | None = None
+    records: Sequence[challenges.OnFile] = ()
 
     @classmethod
     def read(
@@ -50,14 +55,18 @@ class Report:
     ) -> Self:
         by_name = {qualified(task.suite, task.name): task for task in tasks}
         strength: dict[str, Counts | None] = dict.fromkeys(by_name)
+        records = []
         for name, task in by_name.items():
             try:
                 strength[name] = read_strength(task)
+                records += [challenges.OnFile.read(task)] if task.challenge else []
             except InputError as error:
                 warn(str(error))
         results = Results(map(summary_of, read_runs(traces, on_damage)))
         # The pass over the runs has read the builds' files too, and reported their damage.
-        return cls(results, by_name, strength, read_builds(traces, lambda _: None), _logs(warn))
+        builds = read_builds(traces, lambda _: None)
+        edition = find_edition() if results.challenges else None
+        return cls(results, by_name, strength, builds, _logs(warn), edition, records)
 
     @cached_property
     def ranking(self) -> Comparison:
@@ -69,7 +78,15 @@ class Report:
         first, *others = map(self._scores, self.results.by_mode.values())
         for mode, scores in zip(self.results.modes[1:], others, strict=True):
             first |= {f"{anchor}-{mode}": table for anchor, table in scores.items() if table.rows}
-        return first | {
+        rankings, records = (
+            rank(self.results.challenges, self.edition),
+            challenges.records(self.records),
+        )
+        return {
+            **{f"challenges-{m}": table for m, table in challenges.leaderboards(rankings).items()},
+            **first,
+            **{f"scores-{m}": challenges.by_challenge(r, m) for m, r in rankings.modes.items()},
+            **({"records": records} if records.rows else {}),
             "strength": tables.strength(self.strength),
             "silicon": tables.silicon(self.builds),
             **({"cores": standings(self.cores)} if self.cores else {}),
@@ -107,8 +124,8 @@ def generated_files(report: Report) -> dict[Path, str]:
     }
     if README.exists() and (around := _around_marks(read_text(README))):
         more = f"[All results]({RESULTS.as_posix()})"
-        boards = [t for anchor, t in report.tables.items() if anchor.startswith("leaderboard")]
-        is_titled = report.results.modes != [Mode.CHAT]
+        boards = [t for anchor, t in report.tables.items() if anchor.startswith(_IN_THE_README)]
+        is_titled = report.results.modes != [Mode.CHAT] or len(boards) > 1
         parts = [f"**{t.title}**\n\n" * is_titled + markdown(_short(t)) for t in boards]
         parts.append(f"{left_out} {more}".strip())
         files[README] = "\n\n".join([around[0], *parts, around[1]])

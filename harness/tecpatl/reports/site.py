@@ -101,7 +101,7 @@ def slug(name: str) -> str:
 def _entry(run: Run, report: Report) -> Entry:
     brief, told = summary_of(run), steps(run)
     left_out = report.results.why_left_out(brief)
-    mended = told[-1].before if told and told[-1].passed else None
+    mended = next((step.before for step in told if step.passed and step.number), None)
     return Entry(
         run.head.run_id,
         brief.task,
@@ -111,7 +111,7 @@ def _entry(run: Run, report: Report) -> Entry:
         brief.time,
         story.ending(run),
         tuple(step.record.verdict for step in told),
-        tables.LEFT_OUT[left_out] if left_out else None,
+        tables.LEFT_OUT.get(left_out) if left_out else None,
         mended.record.label if mended and mended.failed else None,
         brief.mode,
     )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from tecpatl.dataset.costs import cost_of
 from tecpatl.dataset.failures import Step
 from tecpatl.dataset.records import Attempt, Start
 from tecpatl.dataset.run import Run
@@ -17,10 +18,14 @@ from tecpatl.tasks.parameters import spelled
 
 def verdict_words(record: Attempt | Start) -> str:
     detail = record.label or record.assurance
-    return f"{record.verdict} ({detail})" if detail else record.verdict
+    words = f"{record.verdict} ({detail})" if detail else record.verdict
+    return f"{words}, {cost}" if (cost := cost_of(record)) else words
 
 
 def ending(run: Run) -> str:
+    if (best := run.best_pass) and cost_of(best):
+        attempts = f"{len(run.attempts)}{'' if run.end else ' so far'}"
+        return f"Best at attempt {best.attempt} of {attempts}: {verdict_words(best)}"
     if passing := run.first_pass:
         return f"PASS at attempt {passing.attempt}" + f" ({run.assurance})" * bool(run.assurance)
     return f"{run.verdict or 'Unfinished'} after {count(len(run.attempts), 'attempt')}"
@@ -28,7 +33,7 @@ def ending(run: Run) -> str:
 
 def outage(run: Run) -> str | None:
     """What cut the run short, unless its last attempt says so already."""
-    if run.end is None or run.verdict != Verdict.ERROR:
+    if run.end is None or not (run.verdict == Verdict.ERROR or run.is_challenge):
         return None
     return None if run.attempts and run.attempts[-1].feedback == run.end.reason else run.end.reason
 

@@ -18,7 +18,6 @@ HEADINGS = {"model": "Model", "task": "Task", "spec_level": "Spec level"}
 LEFT_OUT = {
     LeftOut.SCRIPTED: "scripted",
     LeftOut.CORE: "from the CPU tournament",
-    LeftOut.CHALLENGE: "on a challenge, which pass rates leave out",
     LeftOut.ERROR: "ended by a harness or provider error",
     LeftOut.UNFINISHED: "unfinished",
     LeftOut.DAMAGED: "damaged",
@@ -58,19 +57,30 @@ _INTERVALS = "Each rate has its 95% interval; where two overlap, their order may
 
 
 def left_out(results: Results) -> str:
-    reasons = [f"{n:,} {LEFT_OUT[reason]}" for reason, n in results.left_out.items() if n]
-    return f"Runs left out of every score: {', '.join(reasons)}." if reasons else ""
+    counts = dict(results.left_out)
+    apart = counts.pop(LeftOut.CHALLENGE)
+    reasons = [f"{n:,} {LEFT_OUT[reason]}" for reason, n in counts.items() if n]
+    unscored = f"Runs left out of every score: {', '.join(reasons)}." * bool(reasons)
+    challenges = f"Pass rates leave out {count(apart, 'run')} on challenges." * bool(apart)
+    return f"{unscored} {challenges}".strip()
 
 
 def of_mode(table: Table, results: Results, *, explained: bool = False) -> Table:
     """Says which mode a table covers, unless every run is a chat."""
     if results.modes == [Mode.CHAT]:
         return table
-    is_hearsay = not all(run.model_called for run in results.counted)
-    told = " Tecpatl did not call these models: it was only told their names." * is_hearsay
-    notes = [(_MODES.get(results.mode, "") + told).strip()] * explained
-    mode = re.sub(r"[^\w-]", "_", results.mode)  # it comes from a trace, and titles are not escaped
-    return replace(table, title=f"{table.title}: {mode} mode", notes=[*notes, *table.notes])
+    notes = [about_mode(results.mode, all(r.model_called for r in results.counted))] * explained
+    return replace(table, title=in_mode(table.title, results.mode), notes=[*notes, *table.notes])
+
+
+def in_mode(title: str, mode: str) -> str:
+    mode = re.sub(r"[^\w-]", "_", mode)  # it comes from a trace, and titles are not escaped
+    return f"{title}: {mode} mode"
+
+
+def about_mode(mode: str, model_called: bool) -> str:
+    told = " Tecpatl did not call these models: it was only told their names." * (not model_called)
+    return (_MODES.get(mode, "") + told).strip()
 
 
 def leaderboard(comparison: Comparison) -> Table:

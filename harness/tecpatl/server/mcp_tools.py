@@ -45,10 +45,8 @@ def mcp_server(service: Service) -> MCPServer:
         spec_level: str = FULL,
     ) -> CallToolResult:
         run = await service.in_turn(lambda: service.start(task, model, spec_level))
-        standing, messages = (
-            run.status(),
-            tools.briefing(run.task, spec_level, service.max_attempts),
-        )
+        standing = run.status()
+        messages = tools.briefing(run.task, spec_level, standing.max_attempts)
         text = "\n\n".join([f"run_id: {standing.run_id}", *(m.content for m in messages)])
         return _result(text, standing.to_json() | {"instructions": text})
 

@@ -28,7 +28,7 @@ class Service:
     """Of the tasks on offer, by name."""
     traces: Path
     judges: Executor
-    max_attempts: int = 5
+    max_attempts: int | None = None
     author: Named | None = None
     """Who plays. If None, each client says."""
 

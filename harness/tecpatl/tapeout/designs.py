@@ -49,7 +49,7 @@ def best_pass(task: Task, place: Path, on_damage: OnDamage) -> Design:
 
 
 def _ranked(task: Task, runs: Iterable[Run]) -> list[Design]:
-    passes = [(run, run.first_pass) for run in runs if run.head.task == task.name]
+    passes = [(run, run.best_pass) for run in runs if run.head.task == task.name]
     ranked = sorted(
         ((run, attempt) for run, attempt in passes if attempt), key=lambda p: _rank(task, *p)
     )

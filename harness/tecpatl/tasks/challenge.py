@@ -39,6 +39,7 @@ class Challenge(Native):
 
     name = "challenge"
     recipe = RECIPE
+    attempts = 8
 
     @property
     def formula(self) -> str:

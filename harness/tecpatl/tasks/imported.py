@@ -58,6 +58,7 @@ class Imported:
 
     name = "design"
     recipe = None
+    attempts = 5
     must_use_given = False  # its suite asks only that the whole design behaves
     header_is_known = False  # it may have parameters, which we do not know
     any_input_timing = False  # a right design may rely on the timing of the suite's testbench

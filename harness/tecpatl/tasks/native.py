@@ -20,6 +20,8 @@ class Native:
     """As in task.json."""
     recipe: ClassVar[str | None] = None
     """How a right design's cost is measured, if it has one."""
+    attempts = 5
+    """How many a run has, unless it is told otherwise."""
     suite = OWN_SUITE
     bench = None
     """A suite's testbench. Ours is the cocotb module `Task.testbench`, whose runs are recorded."""

@@ -5,7 +5,7 @@ They lie in `records/`, beside `tasks/`, so a new record changes no task's hash.
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -15,6 +15,7 @@ from tecpatl.errors import InputError
 from tecpatl.tasks.challenge import RECIPE, score_of
 from tecpatl.tasks.design import Design
 from tecpatl.tasks.files import read_document
+from tecpatl.tasks.suite import bundled_tasks
 from tecpatl.tasks.task import Task
 
 LEAST_NOISE = 0.01
@@ -139,6 +140,20 @@ def read_edition(folder: Path, number: int | None = None) -> Edition:
         raise InputError(f"There is no edition {number}. They are: {', '.join(map(str, numbers))}.")
     entries = read_document(folder / f"edition-{number}.json", "edition")["records"]
     return Edition(number, {name: _record(entry) for name, entry in entries.items()})
+
+
+def editions_folder() -> Path:
+    """./records, or else the bundled ones."""
+    return Path("records") if Path("records").is_dir() else bundled_tasks().parent / "records"
+
+
+def find_edition(number: int | None = None, only: Collection[str] = ()) -> Edition | None:
+    """By default the latest, if there is one. `only` narrows it to those challenges."""
+    if number is None and not edition_numbers(editions_folder()):
+        return None
+    edition = read_edition(editions_folder(), number)
+    kept = {name: record for name, record in edition.records.items() if not only or name in only}
+    return Edition(edition.number, kept)
 
 
 def write_edition(folder: Path, edition: Edition) -> Path:

@@ -29,6 +29,7 @@ from tecpatl.tasks.record import (
 )
 from tecpatl.tasks.task import FULL, Task
 from tecpatl.tools.limits import Limits
+from tecpatl.validation.admission import is_admitted
 from tecpatl.validation.fault import TaskFault, require
 from tecpatl.validation.noise import Noise, measure_noise
 
@@ -86,6 +87,10 @@ def publish(tasks: Sequence[Task]) -> Path:
     for task in tasks:
         if task.name in records and is_stale(task, records[task.name]):
             raise InputError(f"A record is of an older task or recipe. {_rescore_it(task)}")
+        try:
+            is_admitted(task)
+        except TaskFault as fault:
+            raise InputError(f"{task.name} is not admitted. {fault}") from fault
     folder = folders.pop()
     last = max(edition_numbers(folder), default=0)
     if last and read_edition(folder).records == records:

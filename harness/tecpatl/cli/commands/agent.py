@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tecpatl.cli.output import json_option, say, say_json
-from tecpatl.cli.task_options import default_traces, tasks_option
+from tecpatl.cli.task_options import default_traces, max_attempts_option, tasks_option
 from tecpatl.cli.trace_options import traces_folder_option
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def command() -> None:
     help="A new or empty folder.  [default: TASK-workspace]",
 )
 @click.option("--spec-level", default="full", show_default=True, help="The spec to give it.")
-@click.option("--max-attempts", type=click.IntRange(min=1), default=5, show_default=True)
+@max_attempts_option
 @traces_folder_option("The folder to write the trace under.", default=None)
 @tasks_option
 @json_option
@@ -48,7 +48,7 @@ def start(
     model: str,
     into: Path | None,
     spec_level: str,
-    max_attempts: int,
+    max_attempts: int | None,
     traces: Path | None,
     tasks_folder: Path | None,
     as_json: bool,

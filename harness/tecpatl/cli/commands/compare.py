@@ -7,17 +7,18 @@ from tecpatl.cli.output import json_option, say, say_json
 from tecpatl.cli.tables import say_titled
 from tecpatl.cli.trace_options import (
     DamageLog,
+    challenge_rankings,
+    edition_option,
     name_in_traces,
     scripted_option,
     selected_runs,
     selection_options,
 )
+from tecpatl.errors import InputError
 
 if TYPE_CHECKING:
     from tecpatl.dataset.paired import Difference, Paired
     from tecpatl.reports.table import Cell, Table
-
-_FEWEST_TASKS = 6
 
 
 @click.command()
@@ -27,28 +28,53 @@ _FEWEST_TASKS = 6
     "-k", "--k", "ks", type=click.IntRange(min=1), multiple=True, help="Compare pass@k too."
 )
 @partial(selection_options, model=False)
+@edition_option
 @scripted_option
 @json_option
 def command(
-    a: str, b: str, ks: tuple[int, ...], include_scripted: bool, as_json: bool, **wanted: Any
+    a: str,
+    b: str,
+    ks: tuple[int, ...],
+    edition: int | None,
+    include_scripted: bool,
+    as_json: bool,
+    **wanted: Any,
 ) -> None:
     """Compare models A and B, on the tasks that both have run."""
     from dataclasses import asdict
 
-    from tecpatl.dataset.paired import compare
+    from tecpatl.dataset.paired import compare, shared_modes
+    from tecpatl.dataset.ranking import compare_scores
     from tecpatl.dataset.stats import Results
     from tecpatl.dataset.summary import summary_of
+    from tecpatl.reports.challenges import paired_scores
     from tecpatl.reports.tables import left_out
 
     damage = DamageLog()
     runs = selected_runs(damage, model=(a, b), **wanted)
     results = Results(summary_of(run, include_scripted=include_scripted) for run in runs)
-    paired = compare(results, name_in_traces(a), name_in_traces(b), ks)
+    a, b = name_in_traces(a), name_in_traces(b)
+    scores = None
+    if results.challenges:
+        rankings = challenge_rankings(results, edition, wanted["task"])
+        scores = compare_scores(rankings, a, b)
+        if not (scores or any(view.scored for view in results.by_mode.values())):
+            raise InputError(
+                "No challenge of an edition has runs of two such models in one mode. "
+                "`tecpatl stats` says which runs count."
+            )
+    paired = compare(results, a, b, ks) if not scores or shared_modes(results, a, b) else None
     if as_json:
         apart = {"left_out": results.left_out, "includes_scripted": include_scripted}
-        say_json({**asdict(paired), **apart, "damage": damage.to_json()})
+        figures = (asdict(paired) if paired else {"a": a, "b": b}) | {
+            "challenges": scores and asdict(scores)
+        }
+        say_json({**figures, **apart, "damage": damage.to_json()})
         return
-    say_titled(_table(paired))
+    if scores:
+        say_titled(paired_scores(scores, a, b))
+    if paired:
+        say_titled(_table(paired))
     if unscored := left_out(results):
         say(unscored)
     if include_scripted:
@@ -56,6 +82,7 @@ def command(
 
 
 def _table(paired: "Paired") -> "Table":
+    from tecpatl.dataset.paired import FEWEST_UNITS
     from tecpatl.reports.table import Table, count
 
     rates = {f"pass@{k}": rate for k, rate in paired.pass_at_k.items()}
@@ -71,8 +98,8 @@ def _table(paired: "Paired") -> "Table":
     notes.append("The 95% interval and the two-sided p-value take tasks as the units.")
     if paired.pass_after_repair:
         notes.append("After repair counts only as many attempts as both models were allowed.")
-    if len(paired.tasks) < _FEWEST_TASKS:
-        notes.append(f"It takes at least {_FEWEST_TASKS} tasks to show a difference at that level.")
+    if len(paired.tasks) < FEWEST_UNITS:
+        notes.append(f"It takes at least {FEWEST_UNITS} tasks to show a difference at that level.")
     return Table(
         f"A against B, on {count(len(paired.tasks), 'task')}",
         ["Rate", "A", "B", "A - B, in points", "p", "A better", "B better", "Tied"],

@@ -20,15 +20,14 @@ def command() -> None:
 @json_option
 def list_records(edition: int | None, as_json: bool) -> None:
     """List each challenge's record."""
-    from tecpatl.tasks.record import headroom, read_edition, standing_record
-    from tecpatl.tasks.suite import bundled_tasks, load_challenges
+    from tecpatl.tasks.record import editions_folder, headroom, read_edition, standing_record
+    from tecpatl.tasks.suite import load_challenges
 
     tasks = load_challenges()
     if edition is None:
         records = {t.name: record for t in tasks if (record := standing_record(t))}
     else:
-        folder = Path("records") if Path("records").is_dir() else bundled_tasks().parent / "records"
-        records = dict(read_edition(folder, edition).records)
+        records = dict(read_edition(editions_folder(), edition).records)
     ratios = {t.name: headroom(t, records[t.name]) for t in tasks if t.name in records}
     if as_json:
         say_json({n: asdict(r) | {"first_try_ratio": ratios.get(n)} for n, r in records.items()})

@@ -30,7 +30,7 @@ def command(
     """Judge the designs in TRACES (by default the tasks' own) again, and list what changed.
 
     The exit status is 1 if a verdict changed or a pass got weaker though its task is the same,
-    unless that is recorded.
+    or a cost changed though its recipe is too, unless that is recorded.
     """
     from tecpatl.dataset.reader import Damage, read_runs
     from tecpatl.harvest import rejudge
@@ -65,8 +65,11 @@ def command(
         for path in written:
             say(f"Recorded in {path}")
         passes = sum(change.only_assurance for change in result.changes)
+        costs = sum(change.cost_changed for change in result.changes)
+        verdicts = len(result.changes) - passes - costs
         say(
-            f"Designs judged: {result.designs}. Verdicts changed: {len(result.changes) - passes}."
+            f"Designs judged: {result.designs}. Verdicts changed: {verdicts}."
+            + f" Costs measured anew: {costs}." * bool(costs)
             + f" Passes whose assurance changed: {passes}." * bool(passes)
         )
     overturned = not record and any(not change.expected for change in result.changes)
@@ -80,6 +83,8 @@ def _as_json(change: "Change") -> dict[str, object]:
     keys_of_today = ("verdict", "label", "assurance")
     line = msgspec.to_builtins(change.record)
     fields = {key: line[key] for key in (*keys, *keys_of_today)}
+    if any(change.costs):
+        fields |= dict(zip(("previous_cost", "cost"), change.costs, strict=True))
     return {"trace": str(change.trace), **fields, "differences": change.differences}
 
 
@@ -87,6 +92,8 @@ def _describe(change: "Change") -> str:
     new = change.record
     before = _words(new.previous_verdict, new.previous_label or new.previous_assurance)
     after = _words(new.verdict, new.label or new.assurance)
+    then, today = (f", cost {cost:,.10g}" if cost else "" for cost in change.costs)
+    before, after = before + then, after + today
     causes = [_cause(name, *values) for name, values in change.differences.items()]
     cause = "; ".join(causes) or "the task, the judge and the tools are the same: it did not repeat"
     return f"{change.trace}, attempt {new.attempt}: {before} -> {after}\n  {cause}"

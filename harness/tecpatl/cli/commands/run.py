@@ -6,7 +6,7 @@ import click
 
 from tecpatl.cli.model_options import model_options, model_settings
 from tecpatl.cli.output import json_option, say, say_json, warn
-from tecpatl.cli.task_options import default_traces, tasks_option
+from tecpatl.cli.task_options import default_traces, max_attempts_option, tasks_option
 from tecpatl.cli.trace_options import traces_folder_option
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.argument("task")
 @model_options
 @click.option("--spec-level", default="full", show_default=True, help="The spec to give it.")
-@click.option("--max-attempts", type=click.IntRange(min=1), default=5, show_default=True)
+@max_attempts_option
 @click.option(
     "--max-runs",
     type=click.IntRange(min=1),
@@ -55,7 +55,7 @@ def command(
     task: str,
     model: str,
     spec_level: str,
-    max_attempts: int,
+    max_attempts: int | None,
     max_runs: int,
     sample: int | None,
     traces: Path | None,
@@ -66,7 +66,10 @@ def command(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Have a model design TASK, and repair it until the gates pass it."""
+    """Have a model design TASK, and repair it until the gates pass it.
+
+    In a challenge it then goes on to lower the cost, and the run keeps its best design.
+    """
     from tecpatl.agent.loop import fresh_runs
     from tecpatl.agent.plan import SCRATCH, RunPlan
     from tecpatl.cli.meanwhile import meanwhile
@@ -146,6 +149,8 @@ def _say_spend(runs: list["Run"]) -> None:
 
 
 def _summary(run: "Run") -> dict[str, object]:
+    from tecpatl.dataset.costs import best_json, cost_json
+
     keys = ("run_id", "verdict", "label", "attempts", "stopped_early", "attempts_saved")
     results = _results([run])
     return {
@@ -154,6 +159,11 @@ def _summary(run: "Run") -> dict[str, object]:
         "spend": asdict(results.spend()),
         "worst_case_spend": asdict(results.worst_case_spend()),
         "assurance": run.assurance and run.assurance.to_json(),
-        "verilog": run.first_pass.verilog if run.first_pass else None,
+        "verilog": run.best_pass.verilog if run.best_pass else None,
+        **(
+            {**cost_json(run.best_pass), "best": best_json(run.best_pass)}
+            if run.is_challenge
+            else {}
+        ),
         "trace": str(run.path),
     }

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from tecpatl.cli.output import jobs_option, say
-from tecpatl.cli.task_options import default_traces, tasks_option
+from tecpatl.cli.task_options import default_traces, max_attempts_option, tasks_option
 from tecpatl.cli.trace_options import split_names, traces_folder_option
 
 
@@ -19,7 +19,7 @@ from tecpatl.cli.trace_options import split_names, traces_folder_option
     help="Clients send it as a bearer token. Prefer TECPATL_SERVE_TOKEN: others can read a flag.",
 )
 @click.option("--model", "-m", help="Who plays, as traces are to name it. Default: clients say.")
-@click.option("--max-attempts", type=click.IntRange(min=1), default=5, show_default=True)
+@max_attempts_option
 @click.option(
     "--no-rewards", is_flag=True, help="Leave out /rewards, which judges without using an attempt."
 )
@@ -40,7 +40,7 @@ def command(
     port: int,
     token: str | None,
     model: str | None,
-    max_attempts: int,
+    max_attempts: int | None,
     no_rewards: bool,
     names: tuple[str, ...],
     jobs: int | None,

@@ -16,6 +16,7 @@ def command(trace: str, full: bool, traces: list[Path], as_json: bool) -> None:
     import msgspec
 
     from tecpatl.cli.story import say_run
+    from tecpatl.dataset.costs import best_json
     from tecpatl.dataset.failures import diff_of, steps
     from tecpatl.dataset.selection import find_run
 
@@ -31,5 +32,7 @@ def command(trace: str, full: bool, traces: list[Path], as_json: bool) -> None:
     ]
     start, end = msgspec.to_builtins([run.head, run.end])
     records = {"run_start": start, "attempts": attempts, "run_end": end}
+    if run.is_challenge:
+        records["best"] = best_json(run.best_pass)
     assurance = run.assurance and run.assurance.to_json()
     say_json({"trace": str(run.path), "verdict": run.verdict, "assurance": assurance, **records})

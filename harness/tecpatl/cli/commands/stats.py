@@ -7,6 +7,8 @@ from tecpatl.cli.output import json_option, say, say_json
 from tecpatl.cli.tables import say_titled
 from tecpatl.cli.trace_options import (
     DamageLog,
+    challenge_rankings,
+    edition_option,
     scripted_option,
     selected_charges,
     selected_runs,
@@ -14,6 +16,7 @@ from tecpatl.cli.trace_options import (
 )
 
 if TYPE_CHECKING:
+    from tecpatl.dataset.ranking import Rankings
     from tecpatl.dataset.stats import Results, Spend
     from tecpatl.reports.table import Table
 
@@ -38,11 +41,19 @@ def _counts(ctx: click.Context, param: click.Parameter, given: Sequence[str]) ->
     help="The k of pass@k. For several, use commas or repeat it. "
     "Default: as many samples as there are, up to 5.",
 )
+@edition_option
 @selection_options
 @scripted_option
 @json_option
-def command(by: str, ks: list[int], include_scripted: bool, as_json: bool, **wanted: Any) -> None:
-    """Show pass rates, repair rates and costs."""
+def command(
+    by: str,
+    ks: list[int],
+    edition: int | None,
+    include_scripted: bool,
+    as_json: bool,
+    **wanted: Any,
+) -> None:
+    """Show pass rates, scores on challenges, repair rates and costs."""
     from tecpatl.dataset.records import now
     from tecpatl.dataset.stats import Results
     from tecpatl.dataset.summary import summary_of
@@ -52,13 +63,33 @@ def command(by: str, ks: list[int], include_scripted: bool, as_json: bool, **wan
     summaries = (summary_of(run, include_scripted=include_scripted) for run in runs)
     results = Results(summaries, selected_charges(damage, **wanted), ks)
     by, today, k = by.replace("-", "_"), now()[:10], ks[-1] if ks else None
+    rankings = challenge_rankings(results, edition, wanted["task"]) if results.challenges else None
     if as_json:
-        figures = _as_json(results, by, k, today)
+        figures = _as_json(results, by, k, today) | {"challenges": _rankings_json(rankings)}
         say_json({**figures, "includes_scripted": include_scripted, "damage": damage.to_json()})
     else:
+        if rankings:
+            _print_rankings(rankings, by)
         _print(results, by, k, today)
         if include_scripted:
             say("Scripted runs are counted here. They measure no model.")
+
+
+def _rankings_json(rankings: "Rankings | None") -> object:
+    if rankings is None:
+        return None
+    from tecpatl.reports.challenges import rankings_json
+
+    return rankings_json(rankings)
+
+
+def _print_rankings(rankings: "Rankings", by: str) -> None:
+    from tecpatl.reports.challenges import by_challenge, leaderboards
+
+    for mode, table in leaderboards(rankings).items():
+        say_titled(table)
+        if by == "task" and mode in rankings.modes:
+            say_titled(by_challenge(rankings.modes[mode], mode))
 
 
 def _scores_json(results: "Results", by: str, k: int | None) -> dict[str, object]:
@@ -144,7 +175,7 @@ def _print(results: "Results", by: str, k: int | None, today: str) -> None:
     from tecpatl.reports.cores import work_table
     from tecpatl.reports.table import count, dollars
 
-    if not (results.counted or results.cores):
+    if not (results.counted or results.cores or results.challenges):
         hint = " --include-scripted counts scripted ones." * bool(
             results.left_out[LeftOut.SCRIPTED]
         )

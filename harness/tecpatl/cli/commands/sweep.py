@@ -9,7 +9,7 @@ import click
 from tecpatl.cli.model_options import Command, Prices, dollar_amount, duration, setting_options
 from tecpatl.cli.output import jobs_option, json_option, say, say_json, warn
 from tecpatl.cli.tables import add_to_summary, say_titled, summary_option
-from tecpatl.cli.task_options import default_traces, tasks_option
+from tecpatl.cli.task_options import default_traces, max_attempts_option, tasks_option
 from tecpatl.cli.trace_options import DamageLog, split_names, traces_folder_option
 
 _POSITIVE = click.IntRange(min=1)
@@ -31,7 +31,7 @@ def _list_option(*flags: str, env: str, help: str) -> Callable[[Command], Comman
 @_list_option("--task", "tasks", env="TASKS", help="Default: all.")
 @_list_option("--spec-level", "spec_levels", env="SPEC_LEVELS", help="Default: full.")
 @_option("--samples", env="SAMPLES", type=_POSITIVE, help="Runs of each combination. Default: 1.")
-@click.option("--max-attempts", type=_POSITIVE, help="Default: 5.")
+@max_attempts_option
 @click.option(
     "--agent",
     metavar="COMMAND",

@@ -8,6 +8,7 @@ import pytest
 from made_traces import tecpatl
 from small_costs import sums_with
 
+from tecpatl.reports import challenges
 from tecpatl.tasks.challenge import RECIPE
 from tecpatl.tasks.manifest import load_manifest
 from tecpatl.tasks.record import (
@@ -52,6 +53,16 @@ def test_the_record_is_measured_against_the_best_right_first_try(task):
     on_file(task, 500, 500, recipe="older")
     with pytest.raises(TaskFault, match="record rescore sums"):
         admission.is_admitted(task)
+
+
+def test_an_edition_takes_only_admitted_challenges(task, monkeypatch):
+    monkeypatch.setattr("tecpatl.tasks.suite.bundled_tasks", lambda: Path("none"))
+    on_file(task, 500, 129)
+    assert "sums is not admitted" in tecpatl("record", "publish", status=2).stderr
+    on_file(task, 500, 250)
+    tecpatl("record", "publish")
+    (row,) = challenges.records([challenges.OnFile.read(task)]).rows
+    assert [*map(str, row)] == ["sums", "100", "1.0%", "250", "2.50"]
 
 
 def test_only_a_right_first_try_serves_as_the_second_design(task):

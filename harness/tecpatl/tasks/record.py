@@ -143,8 +143,10 @@ def read_edition(folder: Path, number: int | None = None) -> Edition:
 
 
 def editions_folder() -> Path:
-    """./records, or else the bundled ones."""
-    return Path("records") if Path("records").is_dir() else bundled_tasks().parent / "records"
+    """./records if it has an edition, or else the bundled ones."""
+    return (
+        Path("records") if edition_numbers(Path("records")) else bundled_tasks().parent / "records"
+    )
 
 
 def find_edition(number: int | None = None, only: Collection[str] = ()) -> Edition | None:

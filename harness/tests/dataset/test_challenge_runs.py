@@ -7,7 +7,6 @@ import pytest
 from made_traces import TIME, id_of, made_attempt, tecpatl, tecpatl_json, write_run
 from msgspec.structs import replace
 
-from tecpatl.dataset.reader import read_run
 from tecpatl.dataset.records import Rejudgement
 from tecpatl.dataset.writer import appending, write_addendum
 from tecpatl.tasks.record import Edition, Record, write_edition
@@ -131,7 +130,7 @@ def test_a_design_that_is_later_found_wrong_loses_its_score():
     publish(names="a")
     rejudge(path := play(200, 100), 2, "FORMAL_FAIL")
     assert scores() == {"small": (0.5, 0.5)}
-    assert read_run(path, pytest.fail).best_pass.attempt == 1 and exported("improvements") == []
+    assert tecpatl_json("show", path)["best"]["attempt"] == 1 and exported("improvements") == []
 
 
 def test_intervals_and_comparisons_take_challenges_as_the_units():

@@ -131,11 +131,13 @@ def rescore(tasks: tuple[str, ...], as_json: bool) -> None:
 @command.command()
 @json_option
 def publish(as_json: bool) -> None:
-    """Freeze the standing records as the next numbered edition."""
+    """Freeze the standing records as the next numbered edition: those of ./tasks, if any."""
     from tecpatl.tasks.suite import load_challenges
     from tecpatl.validation import records
 
-    path = records.publish(load_challenges())
+    tasks = load_challenges()
+    own = [task for task in tasks if task.folder.parent == Path("tasks").resolve()]
+    path = records.publish(own or tasks)
     if as_json:
         say_json({"edition": str(path)})
     else:

@@ -17,7 +17,8 @@ from tecpatl.models.protocol import Reply
 from tecpatl.tasks.challenge import RECIPE
 from tecpatl.tasks.record import Record, write_history
 
-SLOW, QUICK, WRONG = sums_with(ready="!out_valid"), sums_with(), sums_with(total="4'd9")
+SLOW, QUICK = sums_with("// slow", ready="!out_valid"), sums_with("// quick")
+WRONG = sums_with("// wrong", total="4'd9")
 
 
 @pytest.fixture

@@ -137,14 +137,14 @@ def rows(
             yield _attempt(attempt, rejudged, facts_of(run, attempt, task_is_current))
     passes: dict[int, Step] = {}
     for step in steps(run):
-        if lessons and step.passed and isinstance(attempt := step.record, Attempt):
-            facts = facts_of(run, attempt, task_is_current)
+        if lessons and step.passed and isinstance(passing := step.record, Attempt):
+            facts = facts_of(run, passing, task_is_current)
             best = cheapest(a for a in run.attempts if a.attempt in passes)
             gain = _improvement(run, passes[best.attempt], step, facts) if best else None
             # After a pass the prompt asks for a lower cost, so only a gain is worth imitating.
             if gain or not passes:
-                yield _chat(step, attempt, facts, reasoning)
-            yield from filter(None, [_repair(step, attempt, run, facts), gain])
+                yield _chat(step, passing, facts, reasoning)
+            yield from filter(None, [_repair(step, passing, run, facts), gain])
             passes[step.number] = step
 
 

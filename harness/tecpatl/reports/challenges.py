@@ -141,7 +141,7 @@ def paired_scores(paired: PairedScores, a: str, b: str) -> Table:
 
 
 def rankings_json(rankings: Rankings) -> dict[str, Any]:
-    data = asdict(rankings) | {"floor": FLOOR}
+    data: dict[str, Any] = asdict(rankings) | {"floor": FLOOR}
     for mode, ranking in rankings.modes.items():
         for row, entrant in zip(data["modes"][mode]["entrants"], ranking.entrants, strict=True):
             row["ranks"] = {measure: ranking.rank(entrant, measure) for measure in MEASURES}

@@ -102,6 +102,11 @@ class Gzip:
         self._bits = self._bits[:at] + "10"[int(self._bits[at])] + self._bits[at + 1 :]
         return self
 
+    def insert(self, byte: int, bits: str, bit: int = 0) -> Self:
+        at = (8 * byte + bit) % len(self._bits)
+        self._bits = self._bits[:at] + bits + self._bits[at:]
+        return self
+
     def cut(self, size: int) -> Self:
         self._bits = self._bits[: 8 * size]
         return self

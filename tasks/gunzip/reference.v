@@ -188,7 +188,7 @@ module gunzip (
         end
         STORED_SIZE: begin
           left <= field[15:0];
-          if (field[31:16] == ~field[15:0]) state <= STORED_BYTE;
+          if (field == {~field[15:0], field[15:0]}) state <= STORED_BYTE;
           else state <= FAILED;
         end
         STORED_BYTE:
@@ -227,11 +227,8 @@ module gunzip (
           if (index == alphabet) begin
             {index, space, deep} <= '0;
             code <= code + 1;
-            if (deep ? space != FULL : space > FULL) state <= FAILED;
-            else if (code == DISTANCES) begin
-              if (more) state <= FAILED;
-              else state <= LITERAL_CODE;
-            end
+            if ((deep ? space != FULL : space > FULL) || code == DISTANCES && more) state <= FAILED;
+            else if (code == DISTANCES) state <= LITERAL_CODE;
           end else if (from_runs && !more) state <= RUN_CODE;
           else begin
             index <= index + 1;

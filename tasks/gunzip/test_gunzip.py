@@ -212,6 +212,9 @@ async def cut_short(tb):
     for size in (1, 4, 10, 11, 12, 13, 15, 17, 18, 20, 23, 24, 25, 29, 32):
         gzip = stored(b"ab", extra=b"x", name=b"n", comment=b"", crc=True)
         await referee.bad(f"only its first {size} bytes", gzip.cut(size))
+    for bit in (1, 4, 7):
+        await referee.bad("less than XLEN says", stored(extra=b"x").flip(11, bit))
+        await referee.bad("less than LEN says", stored().flip(12, bit).flip(14, bit))
     await referee.bad("the start of a second member", stored().raw(b"\x1f"))
     await referee.bad("an end in a fixed block", fixed(A, B, C).cut(12))
     await referee.bad("an end in the code lengths", dynamic([A], comb([A, END]), {}).cut(21))
@@ -234,6 +237,26 @@ async def bad_blocks(tb):
 
 
 @bench.test
+async def no_second_chance(tb):
+    """Each file would be good without its one bad field."""
+    referee = Referee(tb)
+    type_3 = Gzip().header().fixed([A]).insert(10, "111").trailer()
+    sizes = Gzip().header().dynamic([A], comb([A, END]), {}).insert(10, "1" * 14, bit=3).trailer()
+    for what, gzip in {
+        "three bytes before its header": stored().insert(0, "0" * 24),
+        "a bad FLG, then a good one": stored().insert(3, "1" * 8),
+        "a bad FHCRC, then a good one": stored(crc=True).insert(10, "0" * 16),
+        "a bad FHCRC, then zeros": stored(crc=True).flip(10, 0).insert(12, "0" * 16),
+        "a block of type 3, then a good one": type_3,
+        "a bad NLEN, then a good one": stored().insert(11, "0" * 32),
+        "too many codes, then few enough": sizes,
+        "a bad CRC32, then a good one": stored().insert(-8, "0" * 32),
+        "a bad ISIZE, then a good one": stored().insert(-4, "0" * 32),
+    }.items():
+        await referee.bad(what, gzip)
+
+
+@bench.test
 async def bad_copies(tb):
     referee = Referee(tb)
     for what, gzip in {
@@ -246,6 +269,10 @@ async def bad_copies(tb):
         "distance symbol 31": fixed(A, Copy(3, DISTANCE_BASE[31])),
     }.items():
         await referee.bad(what, gzip)
+    for length in (8, 258):  # what a decoder might make of it
+        gzip = Gzip().header().fixed([A, "11000110", "00000"])
+        gzip.data += b"a" * length
+        await referee.bad("symbol 286 with no extra bits", gzip.trailer())
 
 
 @bench.test
@@ -266,6 +293,11 @@ async def unusual_codes(tb):
             [0], comb([0, END]), {}, runs=[(1, 0), (17, 0), (16, 0), *runs_of([0] * 249 + [1, 0])]
         ),
         "286 and 30 codes": dynamic([A, Copy(258, 1)], comb([A, END, 285]), {0: 1, 29: 1}),
+        "258 codes of one length": dynamic(
+            [7, Copy(10, 1)],
+            {symbol: symbol + 2 if symbol < 7 else 9 for symbol in range(265)},
+            {0: 1},
+        ),
         "only five code-length codes": dynamic([1, 255], balanced(range(1, 257)), {}),
         "code-length codes of 7 bits": dynamic(
             [A], comb([A, END]), {}, run_code=comb([2, 3, 4, 5, 15, 0, 18, 1])
@@ -302,6 +334,7 @@ async def bad_codes(tb):
         "too many code-length codes": dynamic([A], two, {}, run_code=comb([0, 1, 18]) | {2: 7}),
         "an incomplete literal/length code": dynamic([A], {A: 1, END: 2}, {}),
         "one literal/length code, of two bits": dynamic([], {END: 2}, {}),
+        "one literal/length code, of nine bits": dynamic([], {END: 9}, {}),
         "one literal/length code too few": dynamic([0], nearly, {}),
         "one literal/length code too many": dynamic([A], two | {257: 15}, {}),
         "an incomplete distance code": dynamic([A], two, {0: 2, 1: 2}),

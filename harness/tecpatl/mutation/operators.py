@@ -93,7 +93,7 @@ def node_edits(node: Any, resets: Set[str], rng: random.Random) -> Iterator[Edit
         yield Edit("dropped_statement", node.sourceRange, ";")
     elif node.kind in (SyntaxKind.ContinuousAssign, SyntaxKind.StandardCaseItem):
         yield Edit("dropped_statement", node.sourceRange, "")
-    elif node.kind == SyntaxKind.BitSelect and not _is_number(node.expr):
+    elif node.kind == SyntaxKind.BitSelect and not (_is_number(node.expr) or _in_declaration(node)):
         for replacement in ("({}) + 1'b1", "({}) ^ 1'b1"):
             yield Edit("index", node.expr.sourceRange, replacement)
     elif node.kind == SyntaxKind.SimpleRangeSelect and not _in_declaration(node):

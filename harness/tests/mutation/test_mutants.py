@@ -64,3 +64,8 @@ def test_the_seed_decides_the_mutants():
 def test_a_diff_shows_the_edit():
     edge = next(mutant for mutant in generate(SAMPLE) if mutant.kind == "edge")
     assert "-  always @(posedge clk)\n+  always @(negedge clk)" in diff(SAMPLE, edge)
+
+
+def test_the_size_of_an_array_is_no_index():
+    task = replace(SAMPLE, reference="module sample; reg words[3 * 16]; endmodule")
+    assert not [mutant for mutant in generate(task) if mutant.kind == "index"]

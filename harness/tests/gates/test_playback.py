@@ -11,6 +11,7 @@ from small_designs import (
     write_inverter,
 )
 
+from tecpatl import reward
 from tecpatl.gates import lint, sim
 from tecpatl.gates.job import Job
 from tecpatl.gates.judge import judge
@@ -42,6 +43,20 @@ ODD_COUNTERS = {
 def test_a_design_that_is_sensitive_to_timing_fails_as_under_cocotb(name):
     played, simulated = both_ways(COUNTER, counter(ODD_COUNTERS[name]))
     assert played == simulated and not all(test.passed for test in played)
+
+
+def test_a_design_that_prints_results_passes_no_test_by_them():
+    lines = "".join(f"\\ndesign 0 test {number}" for number in range(len(COUNTER.tests)))
+    # vvp quotes the string that a full queue has no room for.
+    body = f'string full[$:1];\ninitial repeat (20) full.push_back("{lines}\\n");'
+    played, simulated = both_ways(COUNTER, counter(body))
+    assert played == simulated and not any(test.passed for test in played)
+    assert reward(COUNTER, counter(body)).value == 0.1
+
+
+@pytest.mark.parametrize("body", ["assign en = 0;", "pulldown (en);"])
+def test_a_design_that_drives_an_input_is_rejected_before_it_is_played_to(body):
+    assert judged(counter(f"{COUNTS}\n{body}")).verdict == "SYNTH_FAIL"
 
 
 @pytest.mark.parametrize(

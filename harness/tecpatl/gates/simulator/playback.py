@@ -87,10 +87,12 @@ class Playback:
             if compile_design(folder, files, ["tecpatl_playback"], limits):
                 return None
             (folder / "cycles.txt").write_text(self._words)
+            (folder / "report.txt").touch()
             longer = limits.times(self._task.sim_time_factor)
             completed = run([toolchain().vvp, "-n", "sim.vvp"], folder, longer)
+            report = (folder / "report.txt").read_text()
         results: dict[int, list[TestResult]] = {}
-        for design, test, cycle, edged, samples in _REPORT.findall(completed.output):
+        for design, test, cycle, edged, samples in _REPORT.findall(report):
             name = self._task.tests[int(test)]
             table = self._table(name, int(cycle), edged == "1", samples.split()) if cycle else None
             result = TestResult(name, table is None, table.summary if table else None, table)

@@ -18,6 +18,7 @@ from tecpatl.gates.synth import unbounded_recursion, wiring_defects
 from tecpatl.gates.testbenches import run_testbench
 from tecpatl.gates.yosys import Refusal, lower
 from tecpatl.tasks.task import Task
+from tecpatl.tools.deadline import off_the_clock
 from tecpatl.tools.limits import Limits
 from tecpatl.tools.memo import Memo
 from tecpatl.tools.process import scratch_folder
@@ -155,7 +156,8 @@ def simulate_reference(task: Task, limits: Limits) -> Simulation:
                 raise HarnessError(f"The reference of {task.name} is refused. {why}")
             return run_testbench(task, folder, limits, record=True)
 
-    simulation = _references.get(_key(task, limits), record)
+    with off_the_clock():
+        simulation = _references.get(_key(task, limits), record)
     if not simulation.passed:
         why = simulation.first_problem
         raise HarnessError(f"The testbench of {task.name} fails its own reference: {why}")
@@ -176,7 +178,8 @@ def playback_of(task: Task, limits: Limits) -> Playback | None:
     if task.kind.bench or not task.reference:
         return None
     try:
-        return _playbacks.get(_key(task, limits), prepare)
+        with off_the_clock():
+            return _playbacks.get(_key(task, limits), prepare)
     except HarnessError:
         return None  # `conclude` reports it, if a verdict depends on the reference
 

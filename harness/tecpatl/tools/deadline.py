@@ -22,6 +22,17 @@ def time_allowed(seconds: float | None) -> Iterator[None]:
         _deadline.reset(token)
 
 
+@contextmanager
+def off_the_clock() -> Iterator[None]:
+    """For work that is done once for all callers, and would never be done if each cut it short."""
+    left = seconds_left()
+    _deadline.set(math.inf)
+    try:
+        yield
+    finally:
+        _deadline.set(time.monotonic() + left)
+
+
 def seconds_left() -> float:
     return _deadline.get() - time.monotonic()
 

@@ -3,11 +3,13 @@
 import asyncio
 import math
 import pickle
+import re
 import subprocess
 import sys
 import threading
 from dataclasses import replace
 from textwrap import dedent
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -25,7 +27,7 @@ from small_designs import (
 import tecpatl
 from tecpatl import InputError, reward, rewards
 from tecpatl.errors import HarnessError
-from tecpatl.gates import kinds
+from tecpatl.gates import kinds, sim
 from tecpatl.tasks.suite import task_folders
 from tecpatl.templating import render
 from tecpatl.tools.memo import Memo
@@ -87,18 +89,27 @@ def test_a_design_with_no_logic_earns_what_compiling_does(body):
     assert reward(COUNTER, counter(body, ports=NET_PORTS)).value == COMPILES
 
 
+def empty_module(task):
+    """With parameters, only the reference's header has the right widths at every setting."""
+    if not task.parameters:
+        return render("tecpatl.gates", "constant.v.j2", task=task, values={})
+    header = re.search(rf"^module {task.module}\b.*?^\);", task.reference, re.M | re.S)[0]
+    uses = f"localparam USED = {' + '.join(task.defaults)};"
+    return re.sub(r"output +(reg|logic)\b", "output wire", f"{header}\n{uses}\nendmodule\n")
+
+
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("task_name", task_folders())
 def test_no_task_pays_for_constants_or_for_passing_inputs_through(task_name):
     task = tecpatl.load_task(task_name)
-    outputs = task.outputs.items()
-    stuck = [{port: bit * width for port, width in outputs} for bit in "01"]
-    designs = [render("tecpatl.gates", "constant.v.j2", task=task, values=v) for v in [{}, *stuck]]
+    outputs, empty = task.outputs.items(), empty_module(task)
+    stuck = [dict.fromkeys(task.outputs, bits) for bits in ("'0", "'1")]
     inputs = task.interface.driven_inputs
     sources = {port: min(inputs, key=lambda i: abs(inputs[i] - width)) for port, width in outputs}
-    wires = "".join(f"assign {port} = {source};\n" for port, source in sources.items())
-    designs.append(designs[0].replace("endmodule", f"{wires}endmodule"))
-    assert max(reward(task, design).value for design in designs) <= COMPILES
+    for values in ({}, *stuck, sources):
+        wires = "".join(f"assign {port} = {value};\n" for port, value in values.items())
+        earned = reward(task, empty.replace("endmodule", f"{wires}endmodule"))
+        assert earned.value == COMPILES, earned.judgement.feedback
 
 
 def test_a_testbench_that_a_constant_passes_earns_it_nothing(tmp_path):
@@ -169,6 +180,19 @@ def test_a_timeout_stops_the_tool_and_is_not_remembered(judged):
     assert len(judged) == 2
     tools = [child.cmdline() for child in psutil.Process().children() if child.name() == "vvp"]
     assert not [argv for argv in tools if argv[1:] == ["-n", "sim.vvp"]]
+
+
+def test_the_one_run_of_the_reference_is_not_counted_in_a_timeout(monkeypatch):
+    now, run_testbench = [0], sim.run_testbench
+
+    def slowly(*arguments, **options):
+        now[0] += 1000
+        return run_testbench(*arguments, **options)
+
+    monkeypatch.setattr("tecpatl.tools.deadline.time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(sim, "run_testbench", slowly)
+    result = reward(replace(COUNTER, seed=1717), SATURATES, timeout=500)
+    assert (now, result.judgement.verdict) == ([1000], "SIM_FAIL")
 
 
 def test_equal_designs_are_judged_once_whatever_is_said_round_them(judged):

@@ -20,6 +20,7 @@ from tecpatl.agent.reply import storable
 from tecpatl.dataset.reader import OnDamage, read_runs
 from tecpatl.dataset.records import Attempt, Mode
 from tecpatl.dataset.run import Run
+from tecpatl.errors import InputError
 from tecpatl.gates.result import Verdict
 from tecpatl.tools.parallel import in_parallel
 from tecpatl.training.sample_file import Sample
@@ -57,9 +58,13 @@ class Scoring:
         """By verdict."""
         self._to_do: list[tuple[Sample, Run | int]] = []
         """Each with the run that a kill left empty, or the number of a new one."""
+        self._replies: defaultdict[str | None, Counter[tuple[_Problem, bytes]]]
+        self._replies = defaultdict(Counter)
+        """By id: those that this model's traces hold, to the problems of the samples."""
+        self._given = Counter((_problem(s), _digest(s.reply.text)) for s in samples)
         by_problem: defaultdict[_Problem, list[Sample]] = defaultdict(list)
         for sample in samples:
-            by_problem[sample.task.name, sample.task.content_hash, sample.spec_level].append(sample)
+            by_problem[_problem(sample)].append(sample)
         # A task's samples go together, so that its testbench is recorded once.
         for problem, its_samples in by_problem.items():
             self._plan(its_samples, self._earlier(problem, its_samples[0], on_damage))
@@ -67,15 +72,37 @@ class Scoring:
     def __len__(self) -> int:
         return len(self._to_do)
 
+    def require_fitting_id(self) -> None:
+        """A path can mislead. Samples would then count twice, or be taken for earlier ones."""
+        given, own = self._given, self._replies[self._id]
+        if (gone := own - given) and self._to_do:
+            raise InputError(
+                f"This file has new replies, and lacks {gone.total():,} that were scored from it "
+                "before.\nIf it was generated again, give --id with a new name. If it was only "
+                f"edited, give --id {self._id}.\nEither way the earlier traces still count, so "
+                "use another --model to keep the two apart."
+            )
+        for id, theirs in () if own else self._replies.items():
+            # One reply alone can be the same by chance.
+            if len(shared := theirs & given) > 1 and shared in (theirs, given):
+                raise InputError(
+                    f"{shared.total():,} of these replies were scored before, from another path.\n"
+                    f"If they are the same samples, give --id {id}. To count them again, give "
+                    "--id with a new name."
+                )
+
     def run(self, jobs: int | None) -> Iterator[Scored]:
         return in_parallel(lambda work: self._score(*work), self._to_do, jobs)
 
     def _earlier(self, problem: _Problem, sample: Sample, on_damage: OnDamage) -> _Earlier:
         earlier, folder = _Earlier(), self._traces / sample.task.name
-        wanted = (self._id, self._model.name, Mode.SAMPLES, *problem)
+        wanted = (self._model.name, Mode.SAMPLES, *problem)
         for run in read_runs([folder] if folder.is_dir() else [], on_damage):
             h = run.head
-            if (h.sweep_id, h.model, h.mode, h.task, h.task_hash, h.spec_level) != wanted:
+            if (h.model, h.mode, h.task, h.task_hash, h.spec_level) != wanted:
+                continue
+            self._replies[h.sweep_id].update((problem, _digest(a.reply)) for a in run.attempts)
+            if h.sweep_id != self._id:
                 continue
             earlier.samples.add(h.sample)
             if run.attempts:
@@ -121,6 +148,10 @@ def default_id(file: Path, traces: Path) -> str:
     """The same from any working folder, and when both are moved together."""
     where = os.path.relpath(file.resolve(), traces.resolve())
     return f"samples-{hashlib.sha256(os.fsencode(where)).hexdigest()[:12]}"
+
+
+def _problem(sample: Sample) -> _Problem:
+    return sample.task.name, sample.task.content_hash, sample.spec_level
 
 
 def _digest(reply: str) -> bytes:

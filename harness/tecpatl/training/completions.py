@@ -36,12 +36,25 @@ def replies_in(value: object) -> list[Reply]:
     if not isinstance(value, list) or not value:
         raise InputError(f"A reply is text, chat messages or a response, not {value!r:.60}.")
     if all(map(is_message, value)) and not all(map(_is_assistants, value)):
-        return [Reply(text_of(value))]
+        text = text_of(value)
+        return with_details([Reply(text)], [*filter(_is_assistants, value)][-1])
     return [reply for item in value for reply in replies_in(item)]
 
 
-def is_cut_off(holder: Mapping[str, Any]) -> bool:
-    return holder.get("finish_reason") == "length" or holder.get("stop_reason") == "max_tokens"
+def with_details(replies: list[Reply], holder: Mapping[str, Any]) -> list[Reply]:
+    """Add what stands beside them: that they were cut off, and one's reasoning and tokens."""
+    if holder.get("finish_reason") == "length" or holder.get("stop_reason") == "max_tokens":
+        replies = [replace(reply, truncated=True) for reply in replies]
+    if len(replies) != 1:
+        return replies
+    (reply,) = replies
+    if isinstance(reasoning := holder.get("reasoning_content") or holder.get("reasoning"), str):
+        reply = replace(reply, reasoning=reply.reasoning or reasoning)
+    if isinstance(usage := holder.get("usage"), Mapping):
+        prompt = usage.get("prompt_tokens", usage.get("input_tokens"))
+        completion = usage.get("completion_tokens", usage.get("output_tokens"))
+        reply = replace(reply, prompt_tokens=prompt, completion_tokens=completion)
+    return [reply]
 
 
 def require_success(holder: Mapping[str, Any]) -> None:
@@ -56,8 +69,7 @@ def require_success(holder: Mapping[str, Any]) -> None:
 def _replies_in_object(value: Mapping[str, Any]) -> list[Reply]:
     require_success(value)
     if is_message(value):
-        reasoning = value.get("reasoning_content") or value.get("reasoning")
-        replies = [Reply(text_of(value), reasoning if isinstance(reasoning, str) else None)]
+        replies = [Reply(text_of(value))]
     elif value.get("object") == "response" and isinstance(items := value.get("output"), list):
         said = [item for item in items if is_message(item) and item.get("type") == "message"]
         replies = [Reply(text_of(said), truncated=value.get("status") == "incomplete")]
@@ -65,13 +77,7 @@ def _replies_in_object(value: Mapping[str, Any]) -> list[Reply]:
         replies = replies_in(value[key])
     else:
         raise InputError(f"There is no reply in {value!r:.100}.")
-    if is_cut_off(value):
-        replies = [replace(reply, truncated=True) for reply in replies]
-    if len(replies) == 1 and isinstance(usage := value.get("usage"), Mapping):
-        prompt = usage.get("prompt_tokens", usage.get("input_tokens"))
-        completion = usage.get("completion_tokens", usage.get("output_tokens"))
-        replies = [replace(replies[0], prompt_tokens=prompt, completion_tokens=completion)]
-    return replies
+    return with_details(replies, value)
 
 
 def _is_assistants(message: Mapping[str, Any]) -> bool:

@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path, PurePath
@@ -17,17 +17,17 @@ from tecpatl.tasks.suite import load_task, no_such_task, task_folders
 from tecpatl.tasks.task import Task, read_task
 from tecpatl.training.completions import (
     content_of,
-    is_cut_off,
     is_message,
     replies_in,
     require_success,
+    with_details,
 )
 from tecpatl.training.prompt_rows import ID_SEPARATOR
 
 TASK_COLUMNS = ("task", "task_id", "custom_id")
 COMPLETION_COLUMNS = (
     *("completion", "completions", "response", "responses", "output", "outputs"),
-    *("choices", "result", "reply", "text", "messages"),
+    *("choices", "result", "reply", "generated_text", "text", "messages"),
 )
 _PROMPT_COLUMNS = ("prompt", "input", "messages")
 _OTHER_FORMATS = {
@@ -86,9 +86,7 @@ class SampleReader:
         is_answered = any(_at(row, column) for column in columns)
         require_success({**row, "error": None} if is_answered else row)
         _, completion = _column(row, self.completion_column, COMPLETION_COLUMNS, "completion")
-        replies = replies_in(completion)
-        if is_cut_off(row):
-            replies = [replace(reply, truncated=True) for reply in replies]
+        replies = with_details(replies_in(completion), row)
         prompt = _prompt(row)
         task, level = self._task_of(row, prompt)
         level = row.get("spec_level") or level or self.spec_level

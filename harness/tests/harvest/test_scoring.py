@@ -128,6 +128,21 @@ def test_a_batch_keeps_its_reasoning_tokens_level_and_cut():
     assert (reply.prompt_tokens, reply.completion_tokens) == (5, 9)
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"generated_text": "A", "reasoning": "hm"},
+        {"messages": [USER, ASSISTANT | {"reasoning_content": "hm"}]},
+        {"choices": [{"message": ASSISTANT | {"reasoning": "hm"}}]},
+    ],
+    ids=["columns", "conversation", "response"],
+)
+def test_a_row_keeps_its_reasoning_and_tokens(row):
+    (sample,), _ = read(row | {"task": "inverter", "usage": {"completion_tokens": 9}})
+    reply = sample.reply
+    assert (reply.text, reply.reasoning, reply.completion_tokens) == ("A", "hm", 9)
+
+
 def test_columns_can_be_named():
     row = {"meta": {"name": "inverter"}, "got": [{"code": "A"}], "completion": "B"}
     (sample,), _ = read(row, task_column="meta.name", completion_column="got.0.code")
@@ -232,6 +247,30 @@ def test_equal_replies_in_another_file_are_samples_of_their_own_unless_the_id_is
     assert score(write(*answers("a"), name="copy.jsonl"), "--id", first["id"])["scored"] == 0
     assert score("copy.jsonl")["scored"] == 1
     assert tecpatl_json("stats")["runs"] == 2
+
+
+@pytest.mark.parametrize(("replies", "new"), [("abc", 0), ("abcd", 1), ("ab", 0)])
+def test_a_file_that_was_moved_is_not_counted_twice(replies, new):
+    first = score(write(*answers(*"abc")))["id"]
+    moved = write(*answers(*replies), name="moved.jsonl")
+    assert f"give --id {first}." in tecpatl("score", moved, "--model", "mine", status=2).stderr
+    assert score(moved, "--id", first)["scored"] == new
+    assert len(runs()) == 3 + new
+
+
+def test_a_file_that_shares_some_replies_with_another_is_a_set_of_its_own():
+    score(write(*answers(*"abc")))
+    assert score(write(*answers(*"abd"), name="more.jsonl"))["scored"] == 3
+
+
+def test_replies_that_were_generated_again_are_not_taken_for_the_earlier_ones():
+    score(write(*answers(*"abc")))
+    assert score(write(*answers(*"ab")))["scored"] == 0
+    again = write(*answers(*"axy"))
+    assert "lacks 2 that" in tecpatl("score", again, "--model", "mine", status=2).stderr
+    assert len(runs()) == 3
+    assert score(again, "--id", "second")["scored"] == 3
+    assert tecpatl_json("score", again, "--model", "tuned")["scored"] == 3
 
 
 def test_runs_that_a_kill_cut_short_are_finished():

@@ -28,7 +28,7 @@ _SECONDS_BETWEEN_LINES = 10
     help="Default: completion, response, outputs and the like. Dots reach into a column.",
 )
 @click.option("--spec-level", default="full", show_default=True, help="Of rows that give none.")
-@click.option("--id", "batch_id", help="Resume the scoring of this id. Default: one for this FILE.")
+@click.option("--id", "given_id", help="The set of samples to begin or resume. Default: by FILE.")
 @jobs_option
 @traces_folder_option("The folder to resume from, and to write under.", default=None)
 @tasks_option
@@ -36,7 +36,7 @@ _SECONDS_BETWEEN_LINES = 10
 def command(
     file: str,
     model: str,
-    batch_id: str | None,
+    given_id: str | None,
     jobs: int | None,
     traces: Path | None,
     as_json: bool,
@@ -65,9 +65,11 @@ def command(
     if not samples:
         raise InputError(f"{file} holds no sample that can be scored.")
     traces = traces or default_traces(sample.task for sample in samples)
-    batch_id = check_sweep_id(batch_id or default_id(Path(file), traces))
+    batch_id = check_sweep_id(given_id or default_id(Path(file), traces))
     with exclusive(traces, f"{batch_id} of {model}", Shard()):
         scoring = Scoring(samples, author, batch_id, traces, DamageLog())
+        if not given_id:
+            scoring.require_fitting_id()
         scored = _showing_progress(scoring, jobs, file)
     verdicts = scoring.already_scored + Counter(each.verdict for each in scored)
     faults = [{"line": each.sample.line, "problem": each.fault} for each in scored if each.fault]

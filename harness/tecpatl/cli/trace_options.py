@@ -54,6 +54,17 @@ def split_names(
     return tuple(filter(None, (name.strip() for names in given for name in names.split(","))))
 
 
+def _counts(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -> list[int]:
+    counts = [count for text in given for count in text.split(",")]
+    positive: Any = click.IntRange(min=1)
+    return [positive.convert(count, param, ctx) for count in counts]
+
+
+def ks_option(help: str) -> Callable[[Command], Command]:
+    help += " For several, use commas or repeat it."
+    return click.option("-k", "--k", "ks", metavar="K", multiple=True, callback=_counts, help=help)
+
+
 def selection_options(command: Command, *, model: bool = True) -> Command:
     for flag, meaning in [
         ("--task-hash", "version of a task"),

@@ -89,7 +89,7 @@ def test_repairs_count_only_within_the_attempts_that_both_were_allowed(traces):
 def test_pass_at_k_needs_k_runs_of_both(traces):
     runs(traces, "a", ["pass,sim sim,sim sim"])
     runs(traces, "b", ["sim sim,sim sim"])
-    assert tecpatl_json("compare", "a", "b", "-k", "2")["pass_at_k"]["2"]["a"] == 0.666667
+    assert tecpatl_json("compare", "a", "b", "-k", "1,2")["pass_at_k"]["2"]["a"] == 0.666667
     assert "'b' has 2 of 't0'" in tecpatl("compare", "a", "b", "-k", "3", status=2).stderr
 
 

@@ -9,6 +9,7 @@ from tecpatl.cli.trace_options import (
     DamageLog,
     challenge_rankings,
     edition_option,
+    ks_option,
     name_in_traces,
     scripted_option,
     selected_runs,
@@ -24,9 +25,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("a")
 @click.argument("b")
-@click.option(
-    "-k", "--k", "ks", type=click.IntRange(min=1), multiple=True, help="Compare pass@k too."
-)
+@ks_option("Compare pass@k too.")
 @partial(selection_options, model=False)
 @edition_option
 @scripted_option
@@ -34,7 +33,7 @@ if TYPE_CHECKING:
 def command(
     a: str,
     b: str,
-    ks: tuple[int, ...],
+    ks: list[int],
     edition: int | None,
     include_scripted: bool,
     as_json: bool,

@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -9,6 +8,7 @@ from tecpatl.cli.trace_options import (
     DamageLog,
     challenge_rankings,
     edition_option,
+    ks_option,
     scripted_option,
     selected_charges,
     selected_runs,
@@ -21,26 +21,11 @@ if TYPE_CHECKING:
     from tecpatl.reports.table import Table
 
 
-def _counts(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -> list[int]:
-    counts = [count for text in given for count in text.split(",")]
-    positive: Any = click.IntRange(min=1)
-    return [positive.convert(count, param, ctx) for count in counts]
-
-
 @click.command()
 @click.option(
     "--by", type=click.Choice(["model", "task", "spec-level"]), default="model", show_default=True
 )
-@click.option(
-    "-k",
-    "--k",
-    "ks",
-    metavar="K",
-    multiple=True,
-    callback=_counts,
-    help="The k of pass@k. For several, use commas or repeat it. "
-    "Default: as many samples as there are, up to 5.",
-)
+@ks_option("The k of pass@k. Default: as many samples as there are, up to 5.")
 @edition_option
 @selection_options
 @scripted_option

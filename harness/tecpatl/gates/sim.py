@@ -52,7 +52,7 @@ def check(job: Job) -> GateResult:
 
 def _played_back(job: Job) -> tuple[Compiled, Simulation] | None:
     parsed = parse(job.unit, job.task.module, job.limits)
-    if _misrun(parsed) or not (playback := playback_of(job.task, job.limits)):
+    if misrun(parsed) or not (playback := playback_of(job.task, job.limits)):
         return None
     simulation = playback.simulate(parsed.for_simulation, job.limits)
     return (Compiled(parsed.for_simulation, lowered=False), simulation) if simulation else None
@@ -104,7 +104,7 @@ def compile_rtl(job: Job, folder: Path) -> Compiled | str:
         errors = compile_design(folder, {"design.v": verilog}, [top], job.limits)
         return errors and f"Icarus cannot compile it: {errors.splitlines()[0]}"
 
-    if (errors := _misrun(parsed) or errors_in(parsed.for_simulation)) is None:
+    if (errors := misrun(parsed) or errors_in(parsed.for_simulation)) is None:
         return Compiled(parsed.for_simulation, lowered=False)
     design = lower(job.unit, top, job.limits)
     if isinstance(design, Refusal):
@@ -113,12 +113,12 @@ def compile_rtl(job: Job, folder: Path) -> Compiled | str:
     return errors if errors_in(design.lowered) else Compiled(design.lowered, lowered=True)
 
 
-def _misrun(parsed: Parsed) -> str | None:
+def misrun(parsed: Parsed) -> str | None:
     # Signals are x at first, and a recursion that tests one would then overflow Icarus's stack.
     if parsed.lowering.having(Trouble.UNBOUNDED_RECURSION):
         return "Icarus cannot run it: a signal ends a recursion"
-    misrun = parsed.lowering.having(Trouble.MISSIMULATED)
-    return f"Icarus cannot run it: {misrun[0].complaint}" if misrun else None
+    found = parsed.lowering.having(Trouble.MISSIMULATED)
+    return f"Icarus cannot run it: {found[0].complaint}" if found else None
 
 
 def conclude(gate: str, job: Job, simulation: Simulation, label: Label) -> GateResult:
@@ -172,7 +172,7 @@ def playback_of(task: Task, limits: Limits) -> Playback | None:
             return None
         playback = Playback(task, reference)
         parsed = parse(Job(task, task.reference, "", limits).unit, task.module, limits)
-        control = None if _misrun(parsed) else playback.simulate(parsed.for_simulation, limits)
+        control = None if misrun(parsed) else playback.simulate(parsed.for_simulation, limits)
         return playback if control and control.passed else None
 
     if task.kind.bench or not task.reference:

@@ -1,12 +1,17 @@
 """Play one recorded run of a testbench to many mutants, in one simulation."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
 
 from tecpatl.gates import lint
 from tecpatl.gates.job import Job
 from tecpatl.gates.result import Status
-from tecpatl.gates.sim import playback_of
+from tecpatl.gates.sim import misrun, playback_of, simulate_reference
+from tecpatl.gates.simulator.head_start import HeadStart, can_give_a_head_start
+from tecpatl.gates.simulator.testbench import Simulation
 from tecpatl.gates.slang.client import parse_trusted
 from tecpatl.mutation.mutants import Mutant
 from tecpatl.tasks.linking import packages_in
@@ -14,8 +19,24 @@ from tecpatl.tasks.task import FULL, Task
 from tecpatl.tools.limits import Limits
 from tecpatl.tools.parallel import in_parallel
 
+T = TypeVar("T")
+
 BATCH = 48
 _LOOP = re.compile(r"\b(?:for|while|repeat|forever)\b")
+
+
+@dataclass(frozen=True)
+class Follower:
+    """A legal mutant, whose outputs are the reference's throughout the first `tests` tests."""
+
+    head_start: HeadStart
+    verilog: str
+    tests: int
+
+    def simulate(self, limits: Limits, *, stop_at_failure: bool = True) -> Simulation | None:
+        return self.head_start.simulate(
+            self.verilog, self.tests, limits, stop_at_failure=stop_at_failure
+        )
 
 
 def play_back(
@@ -28,30 +49,69 @@ def play_back(
     """
     if (playback := playback_of(task, Limits())) is None:
         return {}
+
+    def play(designs: Mapping[str, str]) -> dict[str, str | None]:
+        with_control = {"": _linted(task, task.reference, limits), **designs}
+        failures = _side_by_side(task, with_control, playback.first_failures, limits)
+        return failures if failures.pop("", "unfinished") is None else {}
+
+    return _in_batches(task, mutants, play, limits, jobs)
+
+
+def followers(
+    task: Task, mutants: Sequence[Mutant], limits: Limits, jobs: int | None = None
+) -> dict[str, Follower]:
+    """Each mutant by name, with its head start. Mutants are left out as by `play_back`."""
+    reference = simulate_reference(task, Limits())
+    if not (mutants and can_give_a_head_start(task, reference)):
+        return {}
+    head_start, tests = HeadStart(task, reference), range(len(task.tests))
+    is_faithful = partial(head_start.is_faithful, _linted(task, task.reference, limits))
+    if not all(list(in_parallel(partial(is_faithful, limits=limits), tests, jobs))):
+        return {}
+
+    def play(designs: Mapping[str, str]) -> dict[str, Follower]:
+        followed = _side_by_side(task, designs, head_start.tests_followed, limits)
+        return {name: Follower(head_start, designs[name], n) for name, n in followed.items()}
+
+    return _in_batches(task, mutants, play, limits, jobs)
+
+
+def _in_batches(
+    task: Task,
+    mutants: Sequence[Mutant],
+    play: Callable[[Mapping[str, str]], Mapping[str, T]],
+    limits: Limits,
+    jobs: int | None,
+) -> dict[str, T]:
+    def play_the_legal(batch: Sequence[Mutant]) -> Mapping[str, T]:
+        return play({m.name: text for m in batch if (text := _linted(task, m.source, limits))})
+
     playable = [m for m in mutants if not _LOOP.search(m.source.split("\n")[m.line - 1])]
+    batches = [playable[start : start + BATCH] for start in range(0, len(playable), BATCH)]
+    played = in_parallel(play_the_legal, batches, jobs)
+    return {name: result for batch in played for name, result in batch.items()}
+
+
+def _side_by_side(
+    task: Task,
+    designs: Mapping[str, str],
+    play: Callable[[str, Sequence[str], Limits], Mapping[str, T]],
+    limits: Limits,
+) -> dict[str, T]:
+    """Give each design's modules names of their own, and play to them all as one text."""
     reference = Job(task, task.reference, FULL, limits).unit_by(parse_trusted)
     modules = (*parse_trusted(reference, task.module, limits).modules, *packages_in(reference))
     module = re.compile(rf"(?<![\w$])(?:{'|'.join(map(re.escape, modules))})(?![\w$])")
-
-    def play(batch: Sequence[Mutant]) -> dict[str, str | None]:
-        legal = {m.name: text for m in batch if (text := _linted(task, m.source, limits))}
-        designs = [_linted(task, task.reference, limits), *legal.values()]
-        verilog = "".join(module.sub(rf"\g<0>__{n}", text) for n, text in enumerate(designs))
-        control, *tops = (f"{task.module}__{n}" for n in range(len(designs)))
-        failures = playback.first_failures(verilog, [control, *tops], limits.times(2))
-        if control not in failures or failures[control]:
-            return {}
-        return {name: failures[t] for name, t in zip(legal, tops, strict=True) if t in failures}
-
-    batches = [playable[start : start + BATCH] for start in range(0, len(playable), BATCH)]
-    return {
-        name: test for played in in_parallel(play, batches, jobs) for name, test in played.items()
-    }
+    verilog = "".join(module.sub(rf"\g<0>__{n}", text) for n, text in enumerate(designs.values()))
+    names = {f"{task.module}__{n}": name for n, name in enumerate(designs)}
+    return {names[top]: found for top, found in play(verilog, [*names], limits.times(2)).items()}
 
 
 def _linted(task: Task, source: str, limits: Limits) -> str:
-    """The text that the sim gate would compile, or nothing if lint rejects it."""
+    """The text that the sim gate would compile, or nothing if it would not compile it as it is."""
     job = Job(task, source, FULL, limits)
     if lint.check(job, parse_trusted).status != Status.PASS:
         return ""
-    return parse_trusted(job.unit_by(parse_trusted), task.module, limits).for_simulation
+    parsed = parse_trusted(job.unit_by(parse_trusted), task.module, limits)
+    return "" if misrun(parsed) else parsed.for_simulation

@@ -18,7 +18,7 @@ from tecpatl.gates.sim import compile_rtl, simulate_reference
 from tecpatl.gates.simulator.testbench import Simulation
 from tecpatl.gates.testbenches import run_testbench
 from tecpatl.mutation.mutants import Mutant, diff, generate
-from tecpatl.mutation.playback import play_back
+from tecpatl.mutation.playback import Follower, followers, play_back
 from tecpatl.tasks.manifest import undecided_mutants
 from tecpatl.tasks.parameters import spelled
 from tecpatl.tasks.task import FULL, Task
@@ -57,6 +57,7 @@ class _Playback:
     """At one setting."""
     limits: Limits
     first_failures: Mapping[str, str | None]
+    followers: Mapping[str, Follower]
 
 
 @dataclass(frozen=True)
@@ -134,9 +135,16 @@ def mutant_limits(task: Task) -> Limits:
 
 
 def simulate_mutant(
-    task: Task, source: str, limits: Limits, *, stop_at_failure: bool = True
+    task: Task,
+    source: str,
+    limits: Limits,
+    *,
+    stop_at_failure: bool = True,
+    follower: Follower | None = None,
 ) -> Simulation | None:
-    """The sim gate's own steps, or None where the mutant is no legal design."""
+    """What the sim gate's own steps give, or None where the mutant is no legal design."""
+    if follower and (simulation := follower.simulate(limits, stop_at_failure=stop_at_failure)):
+        return simulation
     job = Job(task, source, FULL, limits)
     if lint.check(job).status != Status.PASS:
         return None
@@ -154,7 +162,8 @@ def _play_at_each_setting(
     for each in task.at_each_setting():
         limits = mutant_limits(each)
         played = play_back(each, mutants, limits, jobs)
-        playbacks.append(_Playback(each, limits, played))
+        ahead = {} if played else followers(each, mutants, limits, jobs)
+        playbacks.append(_Playback(each, limits, played, ahead))
         mutants = [mutant for mutant in mutants if not played.get(mutant.name)]
     return playbacks
 
@@ -163,7 +172,7 @@ def _try_at_each_setting(mutant: Mutant, playbacks: Sequence[_Playback], effort:
     """Any setting can kill it, and it is equivalent only if it is so at all of them."""
     trials = []
     for each in [p for p in playbacks if p.first_failures.get(mutant.name)] or playbacks:
-        trial = _try(each.task, mutant, each.limits, each.first_failures, effort)
+        trial = _try(mutant, each, effort)
         if trial.fate != Fate.EQUIVALENT:
             trial = replace(trial, setting=each.task.setting or None)
         trials.append(trial)
@@ -172,9 +181,8 @@ def _try_at_each_setting(mutant: Mutant, playbacks: Sequence[_Playback], effort:
     return min(trials, key=lambda trial: _DECISIVE_FIRST.index(trial.fate))
 
 
-def _try(
-    task: Task, mutant: Mutant, limits: Limits, played: Mapping[str, str | None], effort: int
-) -> Trial:
+def _try(mutant: Mutant, playback: _Playback, effort: int) -> Trial:
+    task, played = playback.task, playback.first_failures
     trial = Trial(mutant.name, mutant.kind, mutant.line, Fate.INVALID)
     if killer := played.get(mutant.name):
         return replace(trial, fate=Fate.KILLED, killed_by=killer)
@@ -184,7 +192,9 @@ def _try(
     )
     # A test that drives pins itself is not in the recording, so passing that is not surviving.
     if mutant.name not in played or prove().status != Status.PASS:
-        if (simulation := simulate_mutant(task, mutant.source, limits)) is None:
+        follower = playback.followers.get(mutant.name)
+        simulation = simulate_mutant(task, mutant.source, playback.limits, follower=follower)
+        if simulation is None:
             return trial
         # An imported testbench is audited by its suite's rule, which can be laxer than ours.
         if simulation.failures and not simulation.suite_passed:

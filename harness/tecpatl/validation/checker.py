@@ -17,6 +17,7 @@ from tecpatl.gates.formal.replay import simulated_text
 from tecpatl.gates.job import Job
 from tecpatl.gates.result import Status
 from tecpatl.mutation.mutants import Mutant, diff, generate
+from tecpatl.mutation.playback import followers
 from tecpatl.mutation.strength import mutant_limits, simulate_mutant
 from tecpatl.tasks.manifest import KnownDesign
 from tecpatl.tasks.task import FULL, Task
@@ -54,12 +55,15 @@ def agrees_with_the_tests(task: Task) -> str:
 
 
 def _caught(task: Task, mutants: Sequence[Mutant]) -> set[str]:
-    limits, caught, missed = mutant_limits(task), set(), []
-    for mutant in mutants:
-        if (run := _under_the_tests(task, mutant.source)) and run.table.broken:
-            caught.add(mutant.name)
-            continue
-        simulation = simulate_mutant(task, mutant.source, limits, stop_at_failure=False)
+    runs = ((mutant.name, _under_the_tests(task, mutant.source)) for mutant in mutants)
+    caught = {name for name, run in runs if run and run.table.broken}
+    others = [mutant for mutant in mutants if mutant.name not in caught]
+    limits, missed = mutant_limits(task), []
+    ahead = followers(task, others, limits)
+    for mutant in others:
+        simulation = simulate_mutant(
+            task, mutant.source, limits, stop_at_failure=False, follower=ahead.get(mutant.name)
+        )
         if simulation is None or simulation.exceeded:
             continue
         failed = [t for t in simulation.failures if t.name not in task.formal.beyond_checker]

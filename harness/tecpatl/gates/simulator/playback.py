@@ -32,9 +32,14 @@ def can_play_back(task: Task, reference: Simulation) -> bool:
     return (
         tuple(reference.checks) == tuple(test.name for test in reference.tests) == task.tests
         and any(reference.recording.values())
-        and not task.interface.has_several_clocks
-        and not any(map(_goes_round_the_bench, map(read_text, task.folder.glob("[!.]*.py"))))
+        and keeps_to_the_bench(task)
     )
+
+
+def keeps_to_the_bench(task: Task) -> bool:
+    """Whether all that passes between the tests and the design is in rows of one clock's cycles."""
+    sources = map(read_text, task.folder.glob("[!.]*.py"))
+    return not (task.interface.has_several_clocks or any(map(_goes_round_the_bench, sources)))
 
 
 def _goes_round_the_bench(source: str) -> bool:

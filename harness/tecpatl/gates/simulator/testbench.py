@@ -25,6 +25,15 @@ class Check:
 
 
 @dataclass(frozen=True)
+class Takeover:
+    """cocotb runs only these tests, from this time on, on a module that has the design in it."""
+
+    module: str
+    start_ns: int
+    tests: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Simulation:
     tests: tuple[TestResult, ...]
     """One for each of the task's tests. One that did not run has not passed."""
@@ -41,6 +50,8 @@ class Simulation:
     """For an imported task: whether its suite would call this run a pass."""
     checks: Mapping[str, tuple[tuple[Check, ...], ...]] = field(default_factory=dict)
     """Where recorded, by each test that never read the design: each cycle's checks, in order."""
+    samples: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Where recorded, by test: all outputs' bits in each cycle, before its edge and then after."""
 
     @property
     def failures(self) -> tuple[TestResult, ...]:
@@ -75,6 +86,7 @@ def run_cocotb(
     stop_at_failure: bool = False,
     record: bool = False,
     only: str | None = None,
+    takeover: Takeover | None = None,
 ) -> Simulation:
     env = test_environment(task) | {
         "TECPATL_TEST_FOLDER": str(task.folder),
@@ -83,8 +95,10 @@ def run_cocotb(
         "TECPATL_RECORD": "1" if record else "",
         "COCOTB_MAX_FAILURES": str(int(stop_at_failure)),
     }
-    if only:
-        task, env["COCOTB_TEST_FILTER"] = replace(task, tests=(only,)), rf"\.{only}$"
+    if takeover:
+        env |= {"COCOTB_TOPLEVEL": takeover.module, "TECPATL_START_NS": str(takeover.start_ns)}
+    if chosen := (only,) if only else takeover and takeover.tests:
+        task, env["COCOTB_TEST_FILTER"] = replace(task, tests=chosen), rf"\.({'|'.join(chosen)})$"
     completed = simulate(folder, limits, env)
     evidence = _read_evidence(folder / "evidence.jsonl")
     results = folder / "results.xml"
@@ -112,6 +126,9 @@ def run_cocotb(
         },
         checks={
             name: _checks(left["checks"]) for name, left in evidence.items() if "checks" in left
+        },
+        samples={
+            name: tuple(left["samples"]) for name, left in evidence.items() if "samples" in left
         },
     )
 

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 from typing import Any, NoReturn, TypeVar
 
 import cocotb
+from cocotb.triggers import Timer
 
 from .clocks import Clocks
 from .driver import DesignFailure, Driver, Expected, known_bits
@@ -89,6 +90,8 @@ class Bench:
 
         @wraps(body)
         async def run(dut: Any) -> None:
+            if start := os.environ.pop("TECPATL_START_NS", None):  # a recording plays until then
+                await Timer(int(start), "ns")
             harness = Harness(self, dut, body.__name__)
             try:
                 await harness.start()
@@ -116,6 +119,7 @@ class Bench:
                 record |= {"message": failure.message, "table": asdict(failure.table)}
             if os.environ.get("TECPATL_RECORD"):
                 record["recording"] = [vars(row) for row in harness.recording]
+                record["samples"] = harness._driver.samples
                 if not harness.is_reactive:
                     record["checks"] = harness._driver.checks
             with Path(path).open("a") as file:

@@ -51,6 +51,8 @@ class Driver:
         """Each cycle's inputs, and the values that the test has asked or read of its outputs."""
         self.checks: list[list[tuple[str | bool, ...]]] = []
         """Each cycle's checks, in order: the moment, whether the edge had come, and the outputs."""
+        self.samples: list[str] = []
+        """All outputs' bits in each cycle that had an edge: before that, and then after it."""
         self.is_reactive = False
         """The test has read an output, so its recording need not hold for another design."""
         self._handed_over: set[str] = set()
@@ -102,7 +104,9 @@ class Driver:
             if row.inputs.get(name) != "0":
                 clock.value = 1
         await self._half
-        self._rows[-1] = Row(row.cycle, row.inputs, row.before, self._sample())
+        after = self._sample()
+        self._rows[-1] = Row(row.cycle, row.inputs, row.before, after)
+        self.samples.append("".join([*row.before.values(), *after.values()]))
 
     def check(self, expected: Expected, before: bool = False) -> None:
         """Compare the newest sample, or the one before the newest edge. x and z are wrong."""

@@ -11,7 +11,7 @@ on:
       design:
         description: The design to build
         type: choice
-        options: [reference, best pass, trace]
+        options: [reference, record, best pass, trace]
         default: reference
       trace:
         description: For "trace", the path of its file
@@ -79,6 +79,7 @@ jobs:
           options=(--out "$RUNNER_TEMP/project" --author "$AUTHOR")
           case "$DESIGN" in
             reference) options+=(--reference) ;;
+            record) options+=(--record) ;;
             trace) options+=(--trace "$TRACE") ;;
           esac
           case "$BOOTH" in

@@ -213,7 +213,7 @@ class Design(Struct, frozen=True, kw_only=True):
     task: str
     task_hash: str
     origin: str
-    """`trace`, `file` or `reference`. Only a design from a trace has a run and a model."""
+    """`trace`, `file`, `reference` or `record`. Only one from a trace has a run and a model."""
     run_id: str | None = None
     attempt: Count | None = None
     model: str | None = None

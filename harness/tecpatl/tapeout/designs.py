@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from tecpatl.dataset.costs import cost_of
 from tecpatl.dataset.reader import OnDamage, read_runs
 from tecpatl.dataset.records import Attempt, Design
 from tecpatl.dataset.run import Run
@@ -12,6 +13,7 @@ from tecpatl.gates.judge import judge
 from tecpatl.gates.result import Verdict
 from tecpatl.gates.tapeout.build import sources_sha256
 from tecpatl.tasks import design as files
+from tecpatl.tasks.record import design_of, history, standing_record
 from tecpatl.tasks.task import Task
 
 
@@ -25,9 +27,25 @@ def the_reference(task: Task) -> Design:
     return _judged(task, _design(task, task.reference, "reference"))
 
 
+def the_record(task: Task) -> Design:
+    if (record := standing_record(task)) is None:
+        raise InputError(
+            f"{task.name} has no record. A challenge gets one from `tecpatl record enter`."
+        )
+    return _judged(task, _design(task, design_of(task, record).text, "record"))
+
+
 def from_file(task: Task, path: Path) -> Design:
     source = files.Design.read(path).text
-    return _judged(task, _design(task, source, "reference" if source == task.reference else "file"))
+    return _judged(task, _design(task, source, origin_of(task, source)))
+
+
+def origin_of(task: Task, source: str) -> str:
+    """What a design is by its text alone. `record` includes those that have been beaten."""
+    if source == task.reference:
+        return "reference"
+    is_record = any(source == design_of(task, record).text for record in history(task))
+    return "record" if is_record else "file"
 
 
 def best_pass(task: Task, place: Path, on_damage: OnDamage) -> Design:
@@ -72,14 +90,17 @@ def _mutant(run: Run) -> str | None:
     return run.head.start.source if run.head.start and run.head.origin == "mutant" else None
 
 
-def _rank(task: Task, run: Run, attempt: Attempt) -> tuple[bool, bool, bool, bool, float, str]:
-    """A model's own before the rest; then on today's task, proven, smallest and first."""
+def _rank(
+    task: Task, run: Run, attempt: Attempt
+) -> tuple[bool, bool, bool, float, bool, float, str]:
+    """A model's own before the rest; then on today's task, cheapest, proven, smallest and first."""
     gates = {gate["name"]: gate for gate in attempt.gates}
     cells = gates.get("synth", {}).get("cells")
     return (
         run.head.scripted,
         _mutant(run) is not None,
         run.head.task_hash != task.content_hash,
+        cost.value if (cost := cost_of(attempt)) else float("inf"),
         gates.get("formal", {}).get("status") != "pass",
         sum(cells.values()) if cells else float("inf"),
         attempt.time,

@@ -106,7 +106,8 @@ def _test_files(task: Task) -> dict[str, str]:
     beside = [*sorted(task.folder.glob("*.py")), task.folder / "task.json"]
     own = {"test.py" if p == task.testbench else p.name: read_text(p) for p in beside}
     helpers = _helpers("".join(own.values()))
-    if "example" in helpers:  # it plays a table of the spec
+    # A test may read the spec's examples itself, or through a helper.
+    if any("spec.md" in source for source in (*own.values(), *helpers.values())):
         own["spec.md"] = read_text(task.folder / "spec.md")
     return {
         **own,

@@ -100,6 +100,8 @@ def provenance(design: Design) -> str:
     """Where a design came from, as a phrase."""
     if design.origin == "reference":
         return f"the reference design of the task {design.task}, not the result of a benchmark run"
+    if design.origin == "record":
+        return f"a record design of the challenge {design.task}"
     if design.origin != "trace":
         return f"a design file for the task {design.task}, not the result of a benchmark run"
     author = "a script, not a model" if design.scripted else design.model

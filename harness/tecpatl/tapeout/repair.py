@@ -7,6 +7,7 @@ from tecpatl.dataset.reader import OnDamage
 from tecpatl.dataset.records import Start
 from tecpatl.errors import InputError
 from tecpatl.gates.result import GateResult, Label, Status, Verdict
+from tecpatl.tapeout.designs import origin_of
 from tecpatl.tapeout.timing import advice, misses
 from tecpatl.tasks.task import Task
 from tecpatl.templating import render
@@ -24,8 +25,9 @@ def start_from_build(task: Task, traces: Path, on_damage: OnDamage) -> Start:
         )
     build = builds[-1]
     name = f"The newest build of {task.name}, {build.build_id},"
-    if design.origin == "reference" or design.verilog == task.reference:
-        raise InputError(f"{name} is of the reference, which no model may see. Build another.")
+    for origin in (design.origin, origin_of(task, design.verilog)):
+        if origin in ("reference", "record"):
+            raise InputError(f"{name} is of the {origin}, which no model may see. Build another.")
     if build.verdict == Verdict.TT_FAIL:
         label, diagnosis = Label(build.label or Label.TT_BUILD), build.reason
     elif diagnosis := misses("setup", build.corners, build.failing_paths):

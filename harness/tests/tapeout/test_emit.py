@@ -81,6 +81,16 @@ def test_the_best_pass_is_a_models_that_still_passes(tecpatl, run, source, here)
     assert "by a script, not a model" in tecpatl(*EMIT, "--trace", scripted)
 
 
+def test_of_passes_with_a_cost_the_best_is_the_cheapest(tecpatl, run, source):
+    def costing(value):
+        cost = json.dumps({"value": value, "recipe": "any", "record": None, "noise": None})
+        return lambda text: text.replace('"name":"synth"', f'"name":"synth","cost":{cost}')
+
+    run(f"// earlier\n{source}", costing(900))
+    run(f"// cheaper\n{source}", costing(800))
+    assert tecpatl(*EMIT, "--json")["design"]["verilog"].startswith("// cheaper")
+
+
 def test_a_repaired_mutant_is_labelled_so_and_comes_after_a_design_from_scratch(
     tecpatl, run, source
 ):
@@ -141,6 +151,8 @@ def test_nothing_is_written_through_a_link(tecpatl, project, here):
         (["tt_wrapper"], "No run of tt_wrapper has passed"),
         (["counter_4bit", "--reference"], "counter_4bit is no Tiny Tapeout task"),
         (["tt_wrapper", "--reference", "--design", __file__], "Give only one of"),
+        (["tt_wrapper", "--reference", "--record"], "Give only one of"),
+        (["tt_wrapper", "--record"], "tt_wrapper has no record"),
         (["tt_wrapper", "--reference", "--author", " "], "no author"),
         (["tt_wrapper", "--reference", "--clock-period", "nan"], "not a number"),
         (["tt_wrapper", "--reference", "--clock-period", "0"], "not in the range"),

@@ -18,6 +18,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     help="Take the design in this Verilog file, or folder.",
 )
 @click.option("--reference", is_flag=True, help="Take the task's reference, labelled as such.")
+@click.option("--record", is_flag=True, help="Take the design that holds a challenge's record.")
 @click.option("--author", default="Tecpatl", show_default=True, help="For the datasheet.")
 @click.option(
     "--clock-period",
@@ -39,6 +40,7 @@ def command(
     trace: Path | None,
     design: Path | None,
     reference: bool,
+    record: bool,
     author: str,
     clock_period: float | None,
     booth: bool | None,
@@ -58,14 +60,16 @@ def command(
     from tecpatl.tapeout.project import provenance
     from tecpatl.tasks.suite import load_task
 
-    if sum(map(bool, (trace, design, reference))) > 1:
-        raise click.UsageError("Give only one of --trace, --design and --reference.")
+    if sum(map(bool, (trace, design, reference, record))) > 1:
+        raise click.UsageError("Give only one of --trace, --design, --reference and --record.")
     if clock_period and math.isnan(clock_period):
         raise click.BadParameter("nan is not a number.", param_hint="'--clock-period'")
     loaded = load_task(task)
     shuttle_metadata(loaded)
     if reference:
         chosen = designs.the_reference(loaded)
+    elif record:
+        chosen = designs.the_record(loaded)
     elif design:
         chosen = designs.from_file(loaded, design)
     else:

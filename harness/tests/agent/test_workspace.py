@@ -21,6 +21,7 @@ from tecpatl.dataset.records import Mode
 from tecpatl.dataset.summary import summary_of
 from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates import judge as judging
+from tecpatl.gates.kinds import gates_of
 from tecpatl.tasks.design import Design
 from tecpatl.tasks.suite import load_task
 from tecpatl.tasks.task import read_task
@@ -251,3 +252,19 @@ def test_bad_usage_leaves_nothing_behind(arguments, cause):
     result = agent(*arguments)
     assert (result.exit_code, cause in result.stderr) == (2, True)
     assert [*Path().iterdir()] == [Path("notes.txt")]
+
+
+def test_submit_shows_each_gate_as_it_ends_and_a_late_finish_says_that_it_did_nothing():
+    start()
+    Path("ws/design.v").write_text(RIGHT)
+    shown = [line.split()[:2] for line in agent("submit", "--workspace", "ws").stderr.splitlines()]
+    assert shown == [[gate, "pass"] for gate in ("lint", "sim", "synth", "netlist", "formal")]
+    assert agent("finish", "--workspace", "ws").stdout.endswith("so nothing was changed.\n")
+
+
+@pytest.mark.parametrize("name", ["counter_4bit", "async_fifo", "tt_pwm", "stream_sqrt"])
+def test_the_instructions_explain_each_gate_that_judges_the_task(name):
+    task = load_task(name)
+    start(task)
+    explained = re.findall(r"^\| `(\w+)` \|", Path("ws/README.md").read_text(), re.M)
+    assert explained == [gate for gate in gates_of(task) if gate != "tapeout" or task.tapeout]

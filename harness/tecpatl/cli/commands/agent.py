@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from tecpatl.cli.trace_options import traces_folder_option
 
 if TYPE_CHECKING:
     from tecpatl.agent.standing import Standing
+    from tecpatl.gates.result import GateResult
 
 _workspace_option = click.option(
     "--workspace",
@@ -85,10 +87,16 @@ def start(
 @json_option
 def submit(files: tuple[Path, ...], workspace: Path | None, as_json: bool) -> None:
     """Judge the design in FILES, or in the workspace's design.v or design/, and record it."""
+    from tecpatl.agent.episode import Watcher
     from tecpatl.agent.workspace import Workspace
 
+    class Progress(Watcher):
+        def gate(self, result: "GateResult") -> None:
+            if not as_json and result.status != "skipped":
+                say(f"  {result.name:<8} {result.status:<10} {result.seconds:.0f} s", err=True)
+
     found = Workspace.find(*[workspace] if workspace else [Path(), *files[:1]])
-    standing = found.run.submit(found.design(files))
+    standing = replace(found.run, watcher=Progress()).submit(found.design(files))
     _show(standing, as_json)
     raise SystemExit(standing.exit_status)
 
@@ -110,7 +118,11 @@ def finish(workspace: Path | None, as_json: bool) -> None:
     """End the run with what has been submitted, and close its trace."""
     from tecpatl.agent.workspace import Workspace
 
-    _show(Workspace.find(workspace or Path()).run.finish(), as_json)
+    run = Workspace.find(workspace or Path()).run
+    was_closed = run.read().end is not None
+    _show(run.finish(), as_json)
+    if was_closed and not as_json:
+        say("It had already ended, so nothing was changed.")
 
 
 def _show(standing: "Standing", as_json: bool) -> None:

@@ -165,7 +165,8 @@ def _not_refuted(job: Job, proof: Proof) -> GateResult:
         return GateResult("formal", Status.UNDECIDED, reason=reason, proof=proof)
     reason = (
         f"no difference in {proof.searched_cycles:,} searched cycles, and none exists within "
-        f"{proof.depth} cycles of reset; {', '.join(proof.open_outputs)} could not be proven"
+        f"{proof.depth} cycles of reset; the proof stayed open for the outputs: "
+        f"{', '.join(proof.open_outputs)}"
     )
     if job.task.checker is not None:
         volume = f" with {proof.transactions:,} random transactions" if proof.transactions else ""

@@ -76,6 +76,35 @@ def test_named_mutants_get_the_same_results_as_under_cocotb(task_name):
     assert pairs and [played for played, _ in pairs] == [simulated for _, simulated in pairs]
 
 
+@pytest.mark.parametrize(("kind", "width"), [("byte", 8), ("integer", 32), ("longint", 64)])
+def test_a_port_of_an_integer_type_is_read_as_its_bits(tmp_path, kind, width):
+    bench = """
+from tecpatl.testbench import Bench, Model
+
+class Inverts(Model):
+    def outputs(self, pins):
+        return {"y": ~pins.a}
+
+bench = Bench(__file__, Inverts, covers={})
+
+@bench.test
+async def inverts(tb):
+    for a in (0, 1, 100):
+        await tb.cycle(a=a)
+"""
+    design = "module inverter(input {0} a, output {0} y); always @* y = {1}; endmodule"
+    files = {
+        "test_inverter.py": bench,
+        "reference.v": design.format(f"logic [{width - 1}:0]", "~a"),
+    }
+    task = read_task(
+        write_inverter(tmp_path, files=files, inputs={"a": width}, outputs={"y": width})
+    )
+    for value, is_right in [("~a", True), ("'x", False)]:
+        played, simulated = both_ways(task, design.format(kind, value))
+        assert played == simulated and simulated[0].passed == is_right
+
+
 def test_a_check_that_is_made_after_the_edge_fails_then(tmp_path):
     bench = """
 from tecpatl.testbench import Bench, Model

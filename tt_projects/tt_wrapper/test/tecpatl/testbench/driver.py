@@ -174,4 +174,6 @@ class Driver:
         return format(self.wrap(name, value), f"0{self._widths[name]}b")
 
     def _sample(self) -> dict[str, str]:
-        return {name: str(port.value).lower() for name, port in self._outputs.items()}
+        # Of a port declared `byte` or `integer`, `.value` is a signed number, with any x as 0.
+        ports = self._outputs.items()
+        return {name: port._handle.get_signal_val_binstr().lower() for name, port in ports}

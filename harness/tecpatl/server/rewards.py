@@ -19,6 +19,7 @@ from tecpatl.server.guard import MAX_BODY_BYTES
 from tecpatl.server.service import Service
 from tecpatl.tasks.task import FULL, Task
 from tecpatl.training.completions import text_of
+from tecpatl.training.prompt_rows import require_version
 from tecpatl.training.reward import prompt, reward
 
 MAX_SAMPLES = 256
@@ -30,6 +31,8 @@ class _Sample(Struct):
 
     task: str
     completion: Any
+    spec_level: str | None = None
+    task_hash: str | None = None
 
 
 class _Batch(Struct, forbid_unknown_fields=True):
@@ -55,9 +58,12 @@ def reward_route(service: Service) -> Route:
     async def rewards(request: Request) -> JSONResponse:
         batch = await _batch_in(request)
         options = msgspec.structs.asdict(batch)
-        del options["samples"]
-        pairs = await asyncio.to_thread(_checked, service, batch)
-        work = (service.in_turn(partial(reward, *pair, **options)) for pair in pairs)
+        del options["samples"], options["spec_level"]
+        samples = await asyncio.to_thread(_checked, service, batch)
+        work = (
+            service.in_turn(partial(reward, task, text, spec_level=level, **options))
+            for task, text, level in samples
+        )
         results = asyncio.gather(*work)
         # A client that has given up sends its batch again, and should not wait behind itself.
         leaving: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
@@ -87,17 +93,19 @@ async def _batch_in(request: Request) -> _Batch:
         raise InputError(f"The body must be JSON of the form {shape}. {error}") from error
 
 
-def _checked(service: Service, batch: _Batch) -> list[tuple[Task, str]]:
+def _checked(service: Service, batch: _Batch) -> list[tuple[Task, str, str]]:
     """All of them first, so that a bad one wastes no judging."""
     tasks: dict[str, Task] = {}
-    pairs = []
+    checked = []
     for index, sample in enumerate(batch.samples):
         try:
             if sample.task not in tasks:
-                task = tasks[sample.task] = service.task(sample.task)
-                task.spec(batch.spec_level)
-                choose("gate", batch.gates, GATES_BY_KIND[type(task.kind)])
-            pairs.append((tasks[sample.task], text_of(sample.completion)))
+                tasks[sample.task] = service.task(sample.task)
+            task, level = tasks[sample.task], sample.spec_level or batch.spec_level
+            task.spec(level)
+            require_version(task, sample.task_hash)
+            choose("gate", batch.gates, GATES_BY_KIND[type(task.kind)])
+            checked.append((task, text_of(sample.completion), level))
         except InputError as error:
             raise InputError(f"samples[{index}]: {error}") from error
-    return pairs
+    return checked

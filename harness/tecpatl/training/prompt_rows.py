@@ -33,3 +33,9 @@ def prompt_rows(
         }
 
     return [row(task, sample) for task in chosen for sample in range(samples)]
+
+
+def require_version(task: Task, task_hash: object) -> None:
+    """Of a row that has come back with a reply. It need not have kept its hash."""
+    if task_hash and task_hash != task.content_hash:
+        raise InputError(f"It answers another version of {task.name}: {task_hash!s:.20}.")

@@ -22,7 +22,7 @@ from tecpatl.training.completions import (
     require_success,
     with_details,
 )
-from tecpatl.training.prompt_rows import ID_SEPARATOR
+from tecpatl.training.prompt_rows import ID_SEPARATOR, require_version
 
 TASK_COLUMNS = ("task", "task_id", "custom_id")
 COMPLETION_COLUMNS = (
@@ -91,8 +91,7 @@ class SampleReader:
         task, level = self._task_of(row, prompt)
         level = row.get("spec_level") or level or self.spec_level
         task.spec(str(level))
-        if (version := row.get("task_hash")) and version != task.content_hash:
-            raise InputError(f"It answers another version of {task.name}: {version!s:.20}.")
+        require_version(task, row.get("task_hash"))
         return [Sample(line, task, str(level), reply, prompt) for reply in replies]
 
     def _task_of(self, row: Row, prompt: Iterable[Row] | None) -> tuple[Task, str | None]:

@@ -160,6 +160,8 @@ def test_bad_and_oversized_requests_are_refused_with_the_cause(inverter):
             "<= 10": post(url, NO_CODE, effort=11),
             "no gate 'none'": post(url, NO_CODE, gates=["none"]),
             "text or chat messages": post(url, NO_CODE | {"completion": 7}),
+            "no spec level 'x'": post(url, NO_CODE | {"spec_level": "x"}),
+            "another version": post(url, NO_CODE | {"task_hash": "0f"}),
             "must be JSON": httpx.post(f"{url}/rewards", content=b"\xff{"),
         }
         large = [httpx.post(url + path, content=iter([too_much])) for path in ("/rewards", "/mcp")]

@@ -105,6 +105,14 @@ async def inverts(tb):
         assert played == simulated and simulated[0].passed == is_right
 
 
+def test_a_bus_model_takes_ports_of_integer_types():
+    task = load_task("axis_downsizer")
+    design = task.reference.replace("wire [31:0] s_axis_tdata", "var int s_axis_tdata")
+    design = design.replace("reg  [ 7:0] m_axis_tdata", "byte m_axis_tdata")
+    assert "var int" in design and "byte m_axis" in design
+    assert judge(task, design, gates=["sim"]).verdict == "PASS"
+
+
 def test_a_check_that_is_made_after_the_edge_fails_then(tmp_path):
     bench = """
 from tecpatl.testbench import Bench, Model

@@ -25,6 +25,7 @@ _PLAIN = {
 }
 # Legal names, but keywords to Icarus. No design may use the prefix that they get.
 _ICARUS_KEYWORDS = ("bool", "wone", "wreal")
+_INTEGERS = ("byte", "shortint", "int", "longint", "integer")
 
 _EDGES = (TokenKind.PosEdgeKeyword, TokenKind.NegEdgeKeyword, TokenKind.EdgeKeyword)
 _UNITS = (SyntaxKind.ModuleDeclaration, SyntaxKind.InterfaceDeclaration)
@@ -69,6 +70,7 @@ def as_text(root: Any, tokens: list[Any], found: Findings, escape: bool) -> Text
 def for_simulation(text: Text, root: Any, design: Reached) -> str:
     text = text.copy()
     guard_repeats(text, design)
+    _inputs_as_nets(text)
     for location, waker in _wakers(root).items():
         text.words[text.indices[location]] += waker
     return text.printed()
@@ -77,6 +79,14 @@ def for_simulation(text: Text, root: Any, design: Reached) -> str:
 def for_synthesis(text: Text, tokens: list[Any]) -> Text:
     words = [_PLAIN.get(token.kind, word) for token, word in zip(tokens, text.words, strict=True)]
     return Text(text.indices, text.gaps, words)
+
+
+def _inputs_as_nets(text: Text) -> None:
+    """cocotb shows an `input var int` as a number, on which a bus model fails. A net has bits."""
+    words = text.words
+    for index in range(1, len(words) - 1):
+        if words[index - 1 : index + 1] == ["input", "var"] and words[index + 1] in _INTEGERS:
+            words[index] = ""
 
 
 def _wakers(root: Any) -> dict[Any, str]:

@@ -3,15 +3,23 @@
 import re
 
 from tecpatl.gates.circuit import Circuit
+from tecpatl.templating import render
 
 FLIP_FLOP_BITS = 8_192
 """So much of a design's RAM becomes flip-flops, the smallest memories first."""
+WHOLE_BITS = 65_536
+"""With no more RAM than this, the formal gate still takes every word, if Yosys can in its time."""
 MODELLED_WORDS = 16
 """The formal gate's model of a large memory holds so many words."""
 
 _MARK = "  attribute \\tecpatl_large 1\n"
 _MEMORY = re.compile(r"^  memory (?:width (\d+) )?(?:offset \S+ )?size (\d+) ", re.M)
-_WRITE = re.compile(r"^( +)if \((.*)\)\n +(.*\]) <= .*;$", re.M)
+_ARRAY = re.compile(r"^ +reg \[\d+:\d+\] (\\\S+ |\w+) \[", re.M)
+_WRITE = re.compile(
+    r"^(?: +if \((?P<enable>.*)\)\n)? +(?P<memory>\\\S+ |\w+)"
+    r"\[(?P<address>.*?)\](?P<bits>\[\d+(?::\d+)?\])? <= (?P<data>.*);$",
+    re.M,
+)
 
 
 def marked(rtlil: str, circuit: Circuit) -> str:
@@ -28,6 +36,19 @@ def has_large_memory(rtlil: str) -> bool:
     return _MARK in rtlil
 
 
+def fits_whole(circuit: Circuit) -> bool:
+    return sum(circuit.ram_bits()) <= WHOLE_BITS
+
+
 def with_unknown_writes(netlist: str) -> str:
-    """Yosys writes `if (enable)`, which would take an unknown enable for 0."""
-    return _WRITE.sub(r"\g<0>\n\1else if (\2 !== 1'b0) \3 <= 'bx;", netlist)
+    """As Yosys writes it, a write with an unknown enable or address would be lost."""
+    arrays = set(_ARRAY.findall(netlist))
+
+    def completed(write: re.Match[str]) -> str:
+        if write["memory"] not in arrays:
+            return write[0]
+        parts = write.groupdict(default="")
+        more = render("tecpatl.gates", "unknown_write.v.j2", most_bits=WHOLE_BITS, **parts)
+        return f"{write[0]}\n{more.rstrip()}"
+
+    return _WRITE.sub(completed, netlist)

@@ -5,6 +5,9 @@ from small_designs import COUNTER, NET_PORTS, counter, errors
 from small_proofs import with_a_short_search, without_engines
 
 from tecpatl import judge, load_task
+from tecpatl.gates import memories
+from tecpatl.gates.formal import miter
+from tecpatl.gates.yosys import YosysRun
 
 WALKS = """
 reg [7:0] ram [0:65535];
@@ -91,6 +94,63 @@ def test_a_loop_that_fills_the_memory_at_time_zero_does_not_stall_synthesis(lowe
     source = walker(("assign", fills), ("|| en;", "|| en inside {1};" if lowered else "|| en;"))
     judgement = judge(COUNTER, source, gates=["synth", "netlist"])
     assert (judgement.verdict, judgement.gate("synth").lowered) == ("PASS", lowered)
+
+
+@pytest.fixture
+def middling(monkeypatch):
+    """A counter beside 32 words, which here count as RAM between 1 and 8 KiB."""
+    monkeypatch.setattr(memories, "FLIP_FLOP_BITS", 64)
+
+    def design(stumbles, write="ram[at] <= at[3:0];"):
+        return counter(f"""
+            reg [3:0] ram [0:31];
+            reg [4:0] at;
+            reg [4:0] stray = 0;
+            reg full;
+            always @(posedge clk) begin
+              {write}
+              {{full, at}} <= rst ? 6'd0 : {{full || &at, at + 5'd1}};
+              count <= rst ? 4'd0 : count + en;
+              if (!rst && {stumbles}) count <= 4'd0;
+            end
+        """)
+
+    return design
+
+
+@pytest.mark.parametrize(
+    "stumbles",
+    ["full && ram[at] == 5", "at == 2 && ram[at] == 9"],
+    ids=["an old word", "power-up contents"],
+)
+def test_every_word_of_a_middling_memory_is_searched(middling, stumbles):
+    judgement = judge(COUNTER, middling(stumbles), gates=["synth", "formal"])
+    assert judgement.gate("synth").cells["mem_v2"] == 1
+    assert judgement.verdict == "FORMAL_FAIL", judgement.feedback
+
+
+def test_a_middling_memory_is_modelled_if_yosys_runs_out_of_time(middling, monkeypatch):
+    def slow(*arguments, large, **values):
+        late = YosysRun({}, "Yosys needs more than 30 s", "30 s")
+        return run_script(*arguments, large=large, **values) if large else late
+
+    run_script = miter.run_script
+    monkeypatch.setattr(miter, "run_script", slow)
+    judgement = judge(COUNTER, middling("full && at == 2 && ram[at] == 9"), gates=["formal"])
+    assert (judgement.verdict, judgement.gate("formal").proof.memory_words) == ("PASS", 16)
+
+
+@pytest.mark.parametrize(
+    ("address", "verdict"), [("stray", "NETLIST_FAIL"), ("{1'b1, stray[3:0]}", "PASS")]
+)
+def test_a_write_to_an_unknown_address_spoils_the_words_that_it_might_reach(
+    middling, address, verdict
+):
+    """Only its initial value keeps `stray` at 0, and so off word 1."""
+    write = f"ram[rst ? 5'd1 : {address}][2:0] <= {{3{{rst}}}}; stray <= stray * 5'd3 ^ stray >> 1;"
+    judgement = judge(COUNTER, middling("!ram[1][0]", write), gates=["sim", "synth", "netlist"])
+    assert judgement.gate("synth").cells["mem_v2"] == 1
+    assert judgement.verdict == verdict, judgement.feedback
 
 
 def test_a_chip_has_no_room_for_a_large_memory():

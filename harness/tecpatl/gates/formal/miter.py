@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.resources import files
 
 from tecpatl.errors import HarnessError
 from tecpatl.gates.formal.checker import build_oracle, read_checker
 from tecpatl.gates.formal.graph import Builder, Graph
 from tecpatl.gates.job import Job
-from tecpatl.gates.memories import MODELLED_WORDS, has_large_memory
+from tecpatl.gates.memories import MODELLED_WORDS, fits_whole, has_large_memory
 from tecpatl.gates.synth import Netlist, elaborate_reference
 from tecpatl.gates.yosys import Elaborated, Refusal, run_script
 from tecpatl.tasks.task import Contract, Task
@@ -190,13 +191,17 @@ def build(
         inputs["oracle.v"] = oracle(task, contract, "tecpatl_reference")
     start = {"initial_values": task.initial_values, "unknowns": task.kind.x_is_dont_care}
     start |= {"monitored": bool(task.formal.monitor), "from_netlist": netlist is not None}
-    start["large"] = any(map(has_large_memory, (design.rtlil, inputs.get("reference.il", ""))))
     inputs["small_memory.v"] = render("tecpatl.gates", "small_memory.v.j2", words=MODELLED_WORDS)
     start |= {"checked": checker is not None, "hollow": hollow}
     start["several_clocks"] = task.interface.has_several_clocks
-    result = run_script(
-        "miter.ys.j2", inputs, job.limits, top=task.module, any_clock=any_clock, **start
+    script = partial(
+        run_script, "miter.ys.j2", inputs, job.limits, top=task.module, any_clock=any_clock, **start
     )
+    has_large = any(has_large_memory(side.rtlil) for side in sides)
+    modelled = has_large and (hollow or not all(fits_whole(side.circuit) for side in sides))
+    result = script(large=modelled)
+    if result.exceeded and has_large and not modelled:
+        result, modelled = script(large=True), True
     if result.error and "oracle.v" in result.error:
         raise HarnessError(f"`formal` in the task.json of {task.name} is wrong: {result.error}")
     if result.error:
@@ -207,4 +212,4 @@ def build(
         if (kind := kind.removeprefix("inv")) in ("input", "output", "latch", "init"):
             pins[kind].append(Pin(int(fields[0]), int(fields[1]), fields[2]))
     graph = Graph.from_aiger(result.files["miter.aig"])
-    return Miter(task, graph, pins, _STEPS_PER_PHASED_CYCLE if phased else 1, not start["large"])
+    return Miter(task, graph, pins, _STEPS_PER_PHASED_CYCLE if phased else 1, not modelled)

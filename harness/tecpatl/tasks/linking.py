@@ -80,17 +80,18 @@ def name_faults(design: Design) -> Iterator[str]:
 
 def candidates(wanted: str, includer: str | None, names: Sequence[str]) -> list[str]:
     """The files that an `include may mean: beside its own file, at the top, or in any folder."""
-    if _leads_outside(wanted):
+    if _is_absolute(wanted):
         return []
-    wanted = posixpath.normpath(wanted)
-    for path in (posixpath.join(posixpath.dirname(includer or ""), wanted), wanted):
+    wanted = posixpath.normpath(wanted.replace("\\", "/"))
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer or ""), wanted))
+    for path in (beside, wanted):
         if path in names:
             return [path]
     return [name for name in names if name.endswith(f"/{wanted}")]
 
 
-def _leads_outside(path: str) -> bool:
-    return bool(re.match(r"[/\\~$]|\w:", path)) or ".." in re.split(r"[/\\]", path)
+def _is_absolute(path: str) -> bool:
+    return bool(re.match(r"[/\\~$]|\w:", path))
 
 
 @lru_cache(maxsize=16)
@@ -177,12 +178,12 @@ class _Linker:
         """The file to include, or why there is none."""
         if not wanted:
             return "`include needs the name of a file of the design, in quotes and with no macro"
-        if _leads_outside(wanted):
+        found = candidates(wanted, within[-1].name, [*self._named])
+        if not found and (_is_absolute(wanted) or wanted.startswith("..")):
             return (
                 "`include cannot reach outside the design: name one of its files, with no "
-                "absolute path and no `..`. Every folder of the design is searched"
+                "absolute path. Every folder of the design is searched"
             )
-        found = candidates(wanted, within[-1].name, [*self._named])
         if len(found) > 1:
             return f"`include could mean {' or '.join(found)}: give more of its path"
         if not found and posixpath.basename(wanted) in self._given:
@@ -251,6 +252,8 @@ def _in_order(code: Mapping[File, str]) -> list[File]:
 def _defined(code: str) -> set[str]:
     """The names that another file can use only if it comes later."""
     outside = re.sub(r"\b(module|package|interface)\b.*?(?:\bend\1\b|\Z)", "", code, flags=re.S)
-    types = re.findall(r"\b(\w+)\s*;", re.sub(r"\{[^{}]*\}", "", outside))
+    types = re.findall(r"\b(\w+)\s*;", re.sub(r"\{[^{}]*\}|=[^;]*", "", outside))
     constants = re.findall(r"\b(\w+)\s*=", outside)
+    enums = re.findall(r"\benum\b[^{;]*(\{[^{}]*)", outside)
+    constants += re.findall(r"[{,]\s*(\w+)", " ".join(enums))
     return {*_PACKAGE.findall(code), *re.findall(r"`define\s+(\w+)", code), *types, *constants}

@@ -57,6 +57,19 @@ def test_packages_and_includes_pass_every_gate():
     assert not judgement.gate("sim").lowered  # Icarus took it, so the package came first
 
 
+@pytest.mark.parametrize("path", ["../include/body.svh", r"..\include\body.svh", "./body.svh"])
+def test_an_include_may_go_up_and_down_within_the_design(path):
+    judgement = judge(TASK, edited("rtl/step.sv", "body.svh", path), gates=["sim"])
+    assert judgement.verdict == "PASS", judgement.feedback
+
+
+def test_a_file_follows_the_one_whose_enum_it_uses():
+    files = edited("include/body.svh", "1'b1", "ONE")
+    files["z_steps.sv"] = "typedef enum logic {NONE, ONE} step_t;\nmodule spare; endmodule\n"
+    judgement = judge(TASK, files, gates=[])
+    assert judgement.verdict == "PASS", judgement.feedback
+
+
 def test_a_bug_in_an_included_file_is_found():
     judgement = judge(TASK, Design.of(edited("include/body.svh", "+", "-")).text)
     assert (judgement.verdict, judgement.label) == ("SIM_FAIL", "logic_bug")
@@ -69,7 +82,7 @@ def test_a_bug_in_an_included_file_is_found():
         ("include/body.svh", "assign", "assign #1", 2, "delay", "a delay"),
         ("rtl/counter_4bit.sv", "endmodule\n", "", 8, "syntax", "expected 'endmodule'"),
         ("rtl/step.sv", "body.svh", "legs.svh", 3, "include", "no such file"),
-        ("rtl/step.sv", "body.svh", "../include/body.svh", 3, "include", "cannot reach outside"),
+        ("rtl/step.sv", "body.svh", "../../include/body.svh", 3, "include", "cannot reach outside"),
         ("rtl/step.sv", "body.svh", "/include/body.svh", 3, "include", "cannot reach outside"),
         ("rtl/step.sv", "body.svh", "reference.v", 3, "include", "no such file"),
         ("rtl/step.sv", '"body.svh"', "`BODY", 3, "include", "with no macro"),

@@ -88,11 +88,14 @@ def _named(
         message = f"the output {name} is on {at.clock}, but depends on {source}, while that changes"
         return finding("foreign_output", at, f"{message}: synchronise it, or {_WHEN_STEADY}")
     followers = [logic.flops[follower] for follower in wiring.followers(number)]
+    second = register(followers[0]) if followers else None
+    if second == name:  # the stages are bits of one register
+        name, second = at.name, followers[0].name
     if number in wiring.copies and followers:
         others = [reader for reader in wiring.readers[number] if reader is not followers[0]]
         message = (
             f"{name} is the first stage of a synchroniser for {source}, and may be metastable: "
-            f"only {register(followers[0])} may read it, and not {_listed(others)}"
+            f"only {second} may read it, and not {_listed(others)}"
         )
         return finding("first_stage_fans_out", at, message)
     if number in wiring.copies:

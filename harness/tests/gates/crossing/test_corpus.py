@@ -128,6 +128,13 @@ WRONG = {
         edited(WORD, "req_sync != ack;", "req_sync != ack && req_meta != ack;"),
         "first_stage_fans_out", "only req_sync may read it, and not", "req_meta <= req;",
     ),
+    "edge_taken_from_the_first_stage": (
+        word_with(
+            "reg [1:0] reqs; always @(posedge dst_clk) reqs <= dst_rst ? 0 : {reqs[0], req};",
+            "req_sync != ack;", "reqs[1] != ack && reqs[0] != ack;",
+        ),
+        "first_stage_fans_out", "only reqs[1] may read it", "{reqs[0], req}",
+    ),
     "first_stage_with_two_seconds": (
         word_with(
             "reg twin; always @(posedge dst_clk) twin <= req_meta;",

@@ -27,24 +27,27 @@ def prepare(task: Task) -> None:
         find_liberty()
 
 
-def check(job: Job) -> GateResult:
-    """Generic gates show a missing reset. Under a budget, the cells that count must work too."""
-    result = _check(job, _build)
-    if result.status == Status.FAIL and _passes_by_the_other_reader(job):
+def check(job: Job, only: tuple[str, ...] = ()) -> GateResult:
+    """Generic gates show a missing reset. Under a budget, the cells that count must work too.
+
+    With `only`, the other tests may be left out.
+    """
+    result = _check(job, _build, only)
+    if result.status == Status.FAIL and _passes_by_the_other_reader(job, only):
         reason = "Yosys's two readers of Verilog build different circuits from it."
         return GateResult("netlist", Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT, reason)
     if result.status == Status.PASS and job.task.needs_liberty:
-        result = _check(job, map_design)
+        result = _check(job, map_design, only)
         if result.status == Status.PASS:
             return replace(result, reason="also as standard cells")
     return result
 
 
-def _check(job: Job, build: Build) -> GateResult:
+def _check(job: Job, build: Build, only: tuple[str, ...]) -> GateResult:
     netlist = build(job)
     if isinstance(netlist, Refusal):
         return refused("netlist", job, netlist)
-    simulation = _simulate(job, netlist)
+    simulation = _simulate(job, netlist, only)
     keep_simulation(job, "netlist", netlist.verilog)
     result = conclude("netlist", job, simulation, Label.SIM_SYNTH_MISMATCH)
     if simulation.exceeded:
@@ -52,7 +55,7 @@ def _check(job: Job, build: Build) -> GateResult:
         reason = f"Simulating its netlist takes more than {simulation.exceeded}."
         return GateResult("netlist", Status.UNDECIDED, Label.UNSUPPORTED_CONSTRUCT, reason)
     if result.status == Status.FAIL:
-        _check_reference(replace(job, source=job.task.reference), build)
+        _check_reference(replace(job, source=job.task.reference), build, only)
     return result
 
 
@@ -72,14 +75,14 @@ def other_reading(job: Job) -> Elaborated | None:
     return None if isinstance(design, Refusal) else design
 
 
-def _passes_by_the_other_reader(job: Job) -> bool:
+def _passes_by_the_other_reader(job: Job, only: tuple[str, ...]) -> bool:
     if (design := other_reading(job)) is None:
         return False
     netlist = synthesise(design.rtlil, job.task.module, job.limits, job.task.initial_values)
-    return isinstance(netlist, Netlist) and _simulate(job, netlist).passed
+    return isinstance(netlist, Netlist) and _simulate(job, netlist, only).passed
 
 
-def _simulate(job: Job, netlist: Netlist | Mapped) -> Simulation:
+def _simulate(job: Job, netlist: Netlist | Mapped, only: tuple[str, ...]) -> Simulation:
     playback = playback_of(job.task, job.limits)
     if playback and (simulation := playback.simulate(netlist.verilog, job.limits)):
         return simulation
@@ -87,15 +90,15 @@ def _simulate(job: Job, netlist: Netlist | Mapped) -> Simulation:
         files = {"design.v": netlist.verilog}
         if errors := compile_design(folder, files, [job.task.module], job.limits):
             raise HarnessError(f"Icarus refuses Yosys's netlist: {errors.splitlines()[0]}")
-        return run_testbench(job.task, folder, job.limits)
+        return run_testbench(job.task, folder, job.limits, only=only)
 
 
-def _check_reference(job: Job, build: Build) -> None:
+def _check_reference(job: Job, build: Build, only: tuple[str, ...]) -> None:
     """A testbench that no netlist can pass, such as one that peeks inside, is our fault."""
     netlist = build(job)
     if isinstance(netlist, Refusal):
         raise HarnessError(f"Yosys refuses the reference of {job.task.name}: {netlist.message}")
-    if not (simulation := _simulate(job, netlist)).passed:
+    if not (simulation := _simulate(job, netlist, only)).passed:
         raise HarnessError(
             f"The testbench of {job.task.name} fails the netlist of its own reference: "
             f"{simulation.first_problem}"

@@ -10,12 +10,20 @@ from tecpatl.tools.limits import Limits
 
 
 def run_testbench(
-    task: Task, folder: Path, limits: Limits, *, stop_at_failure: bool = False, record: bool = False
+    task: Task,
+    folder: Path,
+    limits: Limits,
+    *,
+    stop_at_failure: bool = False,
+    record: bool = False,
+    only: tuple[str, ...] = (),
 ) -> Simulation:
-    """The design in `folder` has compiled alone. A suite's testbench compiles it again."""
+    """The design in `folder` has compiled alone. A suite's testbench compiles it again, whole."""
     limits = limits.times(task.sim_time_factor)
     if task.kind.bench is None:
-        return run_cocotb(task, folder, limits, stop_at_failure=stop_at_failure, record=record)
+        return run_cocotb(
+            task, folder, limits, stop_at_failure=stop_at_failure, record=record, only=only
+        )
     verilog = (folder / "design.v").read_text("utf-8")
     if isinstance(task.kind.bench, PrintingBench):
         return printing.simulate(task, verilog, limits, explain=not stop_at_failure)

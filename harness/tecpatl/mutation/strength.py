@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 from tecpatl.errors import InputError
@@ -13,9 +14,11 @@ from tecpatl.gates import lint, netlist
 from tecpatl.gates.crossing import gate as crossing
 from tecpatl.gates.formal import gate as formal
 from tecpatl.gates.job import Job
-from tecpatl.gates.result import Label, Proof, Status, plain
+from tecpatl.gates.memories import has_large_memory
+from tecpatl.gates.result import GateResult, Label, Proof, Status, plain
 from tecpatl.gates.sim import compile_rtl, simulate_reference
 from tecpatl.gates.simulator.testbench import Simulation
+from tecpatl.gates.synth import elaborate_reference
 from tecpatl.gates.testbenches import run_testbench
 from tecpatl.mutation.mutants import Mutant, diff, generate
 from tecpatl.mutation.playback import Follower, followers, play_back
@@ -32,6 +35,8 @@ EFFORT = 12
 """Of the formal gate, on a mutant that has no excuse."""
 CHECKED_EFFORT = 2
 """Under a checker, where a proof that stays open seldom closes with more."""
+NETLIST_CYCLES = 5_000
+"""With a large memory, a mutant's netlist gets the first tests, up to so many cycles."""
 _MAY_BE_ALLOWED = (
     "It differs from the reference. If the spec allows that, as formal.skip says it may, give the "
     "reason under `undecided_mutants` in the manifest."
@@ -109,11 +114,9 @@ def measure(
     # A mutant's name stands for another edit under another seed.
     excuses = undecided_mutants(task) if seed == task.seed else {}
 
-    effort = EFFORT if task.checker is None else CHECKED_EFFORT
-
     def try_one(mutant: Mutant) -> Trial:
         excuse = excuses.get(mutant.name)
-        trial = _try_at_each_setting(mutant, playbacks, 1 if excuse else effort)
+        trial = _try_at_each_setting(mutant, playbacks, is_excused=bool(excuse))
         if trial.fate == Fate.SURVIVED and task.formal.skip:
             if task.kind.maintained_here and not excuse:
                 return replace(trial, reason=_MAY_BE_ALLOWED)
@@ -168,11 +171,13 @@ def _play_at_each_setting(
     return playbacks
 
 
-def _try_at_each_setting(mutant: Mutant, playbacks: Sequence[_Playback], effort: int) -> Trial:
+def _try_at_each_setting(
+    mutant: Mutant, playbacks: Sequence[_Playback], *, is_excused: bool
+) -> Trial:
     """Any setting can kill it, and it is equivalent only if it is so at all of them."""
     trials = []
     for each in [p for p in playbacks if p.first_failures.get(mutant.name)] or playbacks:
-        trial = _try(mutant, each, effort)
+        trial = _try(mutant, each, is_excused=is_excused)
         if trial.fate != Fate.EQUIVALENT:
             trial = replace(trial, setting=each.task.setting or None)
         trials.append(trial)
@@ -181,15 +186,14 @@ def _try_at_each_setting(mutant: Mutant, playbacks: Sequence[_Playback], effort:
     return min(trials, key=lambda trial: _DECISIVE_FIRST.index(trial.fate))
 
 
-def _try(mutant: Mutant, playback: _Playback, effort: int) -> Trial:
+def _try(mutant: Mutant, playback: _Playback, *, is_excused: bool) -> Trial:
     task, played = playback.task, playback.first_failures
     trial = Trial(mutant.name, mutant.kind, mutant.line, Fate.INVALID)
     if killer := played.get(mutant.name):
         return replace(trial, fate=Fate.KILLED, killed_by=killer)
+    effort = 1 if is_excused else EFFORT if task.checker is None else CHECKED_EFFORT
     job = Job(task, mutant.source, FULL, Limits(proof_effort=effort))
-    prove = cache(
-        lambda: formal.check_edit(job, crossing.check if crossing.applies(task) else None)
-    )
+    prove = cache(lambda: formal.check_edit(job, _before_the_search, only_if_provable=is_excused))
     # A test that drives pins itself is not in the recording, so passing that is not surviving.
     if mutant.name not in played or prove().status != Status.PASS:
         follower = playback.followers.get(mutant.name)
@@ -204,7 +208,9 @@ def _try(mutant: Mutant, playback: _Playback, effort: int) -> Trial:
         kind = result.findings[0].kind
         return replace(trial, fate=Fate.KILLED, killed_by=result.name, reason=kind)
     # An x can hide a fault from the source's simulation, and the tests still see it once built.
-    built = netlist.check(job).tests if result.label == Label.SIM_SYNTH_MISMATCH else ()
+    built = result.tests
+    if result.label == Label.SIM_SYNTH_MISMATCH and result.name != "netlist":
+        built = netlist.check(job).tests
     if failed := [test.name for test in built if not test.passed]:
         return replace(trial, fate=Fate.KILLED, killed_by=failed[0], reason="as a netlist")
     fate = {Status.PASS: Fate.EQUIVALENT, Status.FAIL: Fate.SURVIVED}.get(result.status)
@@ -215,6 +221,19 @@ def _try(mutant: Mutant, playback: _Playback, effort: int) -> Trial:
         diff=diff(task, mutant),
         proof=result.proof,
     )
+
+
+def _before_the_search(job: Job) -> GateResult | None:
+    """The gates that see what the prover would not, in a mutant that is not equal."""
+    task = job.task
+    if crossing.applies(task) and (result := crossing.check(job)).status == Status.FAIL:
+        return result
+    if "netlist" in task.kind.skipped or not has_large_memory(elaborate_reference(job).rtlil):
+        return None
+    recording = simulate_reference(task, Limits()).recording
+    ends = accumulate(len(recording.get(test, ())) for test in task.tests)
+    count = max(1, sum(end <= NETLIST_CYCLES for end in ends))
+    return netlist.check(job, only=task.tests[:count])
 
 
 def describe(trial: Trial) -> str:

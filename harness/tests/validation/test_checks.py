@@ -170,7 +170,7 @@ class TestMutantsThatAreNotKilled:
         assert "passes wrong designs" in objection(self.task(tmp_path, survivors), "no-survivors")
 
     def test_each_undecided_one_needs_a_reason(self, tmp_path, monkeypatch):
-        monkeypatch.setattr(gate, "check_edit", lambda job: OPEN)
+        monkeypatch.setattr(gate, "check_edit", lambda *_, **__: OPEN)
         names = self.named("undecided", objection(self.task(tmp_path), "no-survivors"))
         message = objection(self.task(tmp_path, names[1:]), "no-survivors")
         assert self.named("undecided", message) == names[:1]

@@ -45,7 +45,7 @@ def run_workload(job: Job, seeds: Sequence[int]) -> list[Run] | GateResult:
             task = replace(job.task, seed=seed)
             for left in ("evidence.jsonl", "results.xml"):
                 (folder / left).unlink(missing_ok=True)
-            simulation = run_cocotb(task, folder, job.limits, record=True, only=test)
+            simulation = run_cocotb(task, folder, job.limits, record=True, only=(test,))
             if not simulation.passed:
                 return conclude("score", replace(job, task=task), simulation, Label.LOGIC_BUG)
             runs.append(Run(simulation.recording[test], reset.cycles if reset else 0))

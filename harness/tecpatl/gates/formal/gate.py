@@ -13,16 +13,18 @@ from tecpatl.gates.formal.prover import is_reachable
 from tecpatl.gates.formal.refutation import on_the_netlist, on_the_source
 from tecpatl.gates.formal.replay import Replay
 from tecpatl.gates.job import Job
+from tecpatl.gates.memories import has_large_memory
 from tecpatl.gates.netlist import other_reading
 from tecpatl.gates.result import GateResult, Label, Proof, Status
 from tecpatl.gates.slang.client import parse
 from tecpatl.gates.synth import Netlist, elaborate_reference, refused, synthesise
-from tecpatl.gates.yosys import Elaborated, Refusal, elaborate
+from tecpatl.gates.yosys import Elaborated, Refusal, elaborate, run_script
 from tecpatl.tasks.task import FULL, Contract
 
 REPLAYS = 3
 """Counterexamples of one miter that may fail to replay before it is left."""
 _NO_CONTRACT = "On an imported task the suite's reference decides, even where the spec is silent."
+_NOT_SEARCHED = "not proven equal from every state, and with its large memory it was not searched"
 _RESTS_ON_X = "for its netlist only: an x in the source might reach an output, but not as built"
 
 
@@ -32,7 +34,12 @@ def check(job: Job) -> GateResult:
     return _check(job)
 
 
-def check_edit(job: Job, earlier: Callable[[Job], GateResult] | None = None) -> GateResult:
+def check_edit(
+    job: Job,
+    earlier: Callable[[Job], GateResult | None] | None = None,
+    *,
+    only_if_provable: bool = False,
+) -> GateResult:
     """Whether an edited reference acts as the reference would. It is `check`, often sooner.
 
     If both start from one state, any one, even registers with no reset are equal and merge.
@@ -40,18 +47,38 @@ def check_edit(job: Job, earlier: Callable[[Job], GateResult] | None = None) -> 
     if the task skips the gate, since a difference is a difference whatever the spec allows.
     Under a checker it is as right as the reference if it is equal, and else the checker decides.
     Before that, an `earlier` gate may reject an edit that is not equal.
+
+    A miter with a large memory proves nothing, and is slow to search. `only_if_provable` leaves
+    that search out.
     """
     design = elaborate(job.unit, job.task.module, job.limits)
     formal = replace(job.task.formal, transactions=0)
     job = replace(job, task=replace(job.task, formal=formal))
     exact = replace(job, task=replace(job.task, checker=None))
-    if isinstance(design, Elaborated) and isinstance(miter := _miter(exact, design, FULL), Miter):
+    is_large = isinstance(design, Elaborated) and has_large_memory(design.rtlil)
+    if isinstance(design, Elaborated) and is_large:
+        if _takes_the_same_steps(job, design):
+            return GateResult("formal", Status.PASS, proof=Proof("proven"))
+    elif isinstance(design, Elaborated) and isinstance(miter := _miter(exact, design, FULL), Miter):
         hunt = _hunt(exact, design, miter.from_one_state())
         if next(hunt.counterexamples(), None) is None:
             return _not_refuted(exact, hunt.proof)
-    if earlier and (result := earlier(job)).status == Status.FAIL:
+    if earlier and (result := earlier(job)) and result.status == Status.FAIL:
         return result
+    if is_large and only_if_provable:
+        return GateResult("formal", Status.UNDECIDED, reason=_NOT_SEARCHED)
     return _check(job)
+
+
+def _takes_the_same_steps(job: Job, design: Elaborated) -> bool:
+    """From any one state, the outputs and all that goes into registers and memories are equal.
+
+    No memory's contents enter into this, so its size is no obstacle.
+    """
+    if job.task.initial_values or _wraps_an_index(job, design):
+        return False
+    sides = {"design.il": design.rtlil, "reference.il": elaborate_reference(job).rtlil}
+    return not run_script("same_step.ys.j2", sides, job.limits, top=job.task.module).error
 
 
 def _check(job: Job) -> GateResult:
@@ -144,14 +171,19 @@ def _miter(
     job: Job, design: Elaborated, level: str, netlist: Netlist | None = None
 ) -> Miter | Refusal:
     contract = job.task.formal.contracts[level]
-    # Where `read_verilog` splits an array into registers, an index beyond it wraps round.
-    if "$mem2reg_" in design.rtlil and parse(job.unit, job.task.module, job.limits).has_wide_index:
+    if _wraps_an_index(job, design):
         design = other_reading(job) or design
     if isinstance(miter := build(job, design, contract, netlist), Miter):
         _refuse_vacuity(job, miter, contract, level)
     elif isinstance(own := build(job, elaborate_reference(job), contract), Refusal):
         raise HarnessError(f"Yosys cannot build the miter of {job.task.name}: {own.message}")
     return miter
+
+
+def _wraps_an_index(job: Job, design: Elaborated) -> bool:
+    """Where `read_verilog` splits an array into registers, an index beyond it wraps round."""
+    is_split = "$mem2reg_" in design.rtlil
+    return is_split and parse(job.unit, job.task.module, job.limits).has_wide_index
 
 
 def _not_refuted(job: Job, proof: Proof) -> GateResult:

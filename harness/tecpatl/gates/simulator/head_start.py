@@ -31,6 +31,8 @@ def can_give_a_head_start(task: Task, reference: Simulation) -> bool:
     return (
         tuple(reference.samples) == tuple(test.name for test in reference.tests) == task.tests
         and task.clock is not None
+        # A test that catches a failure can leave a cycle with no edge.
+        and all(len(reference.samples[t]) == len(reference.recording[t]) for t in task.tests)
         and keeps_to_the_bench(task)
     )
 
@@ -105,7 +107,8 @@ class HeadStart:
                 limits.times(task.sim_time_factor),
                 stop_at_failure=stop_at_failure,
                 record=record,
-                takeover=Takeover("tecpatl_player_0", start, task.tests[first:stop]),
+                only=task.tests[first:stop],
+                takeover=Takeover("tecpatl_player_0", start),
             )
         return None if simulation.crash else simulation
 

@@ -24,7 +24,8 @@ from tecpatl.tools.memo import cached_property
 from tecpatl.tools.process import run, scratch_folder
 
 _REPORT = re.compile(r"^design (\d+) test (\d+)(?: cycle (\d+) edged ([01]) (.*))?\n", re.M)
-_WAYS_ROUND_THE_BENCH = {"cocotb", "dut", "_driver", "suppress"}
+_WAYS_ROUND_THE_BENCH = {"cocotb", "dut", "_driver"}
+_WAYS_TO_CATCH_A_FAILURE = {"try", "suppress"}
 
 
 def can_play_back(task: Task, reference: Simulation) -> bool:
@@ -33,25 +34,26 @@ def can_play_back(task: Task, reference: Simulation) -> bool:
         tuple(reference.checks) == tuple(test.name for test in reference.tests) == task.tests
         and any(reference.recording.values())
         and keeps_to_the_bench(task)
+        and not _words_in(task) & _WAYS_TO_CATCH_A_FAILURE
     )
 
 
 def keeps_to_the_bench(task: Task) -> bool:
     """Whether all that passes between the tests and the design is in rows of one clock's cycles."""
-    sources = map(read_text, task.folder.glob("[!.]*.py"))
-    return not (task.interface.has_several_clocks or any(map(_goes_round_the_bench, sources)))
+    return not (task.interface.has_several_clocks or _words_in(task) & _WAYS_ROUND_THE_BENCH)
 
 
-def _goes_round_the_bench(source: str) -> bool:
-    """It could read the design through cocotb, or catch a failure and go on."""
+def _words_in(task: Task) -> set[str]:
+    """The names that the task's Python uses, and `try` if it has one."""
     try:
-        nodes = list(ast.walk(ast.parse(source)))
+        trees = [ast.parse(read_text(path)) for path in task.folder.glob("[!.]*.py")]
     except SyntaxError:
-        return True
+        return _WAYS_ROUND_THE_BENCH  # it could hold any of them
+    nodes = [node for tree in trees for node in ast.walk(tree)]
     names = (getattr(node, key, None) for node in nodes for key in ("id", "attr", "name", "module"))
-    return any(isinstance(node, ast.Try | ast.TryStar) for node in nodes) or any(
-        name.partition(".")[0] in _WAYS_ROUND_THE_BENCH for name in names if isinstance(name, str)
-    )
+    return {name.partition(".")[0] for name in names if isinstance(name, str)} | {
+        "try" for node in nodes if isinstance(node, ast.Try | ast.TryStar)
+    }
 
 
 class Playback:

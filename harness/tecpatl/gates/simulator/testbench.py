@@ -26,11 +26,10 @@ class Check:
 
 @dataclass(frozen=True)
 class Takeover:
-    """cocotb runs only these tests, from this time on, on a module that has the design in it."""
+    """cocotb begins at this time, on a module that has the design in it."""
 
     module: str
     start_ns: int
-    tests: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def run_cocotb(
     *,
     stop_at_failure: bool = False,
     record: bool = False,
-    only: str | None = None,
+    only: tuple[str, ...] = (),
     takeover: Takeover | None = None,
 ) -> Simulation:
     env = test_environment(task) | {
@@ -97,8 +96,8 @@ def run_cocotb(
     }
     if takeover:
         env |= {"COCOTB_TOPLEVEL": takeover.module, "TECPATL_START_NS": str(takeover.start_ns)}
-    if chosen := (only,) if only else takeover and takeover.tests:
-        task, env["COCOTB_TEST_FILTER"] = replace(task, tests=chosen), rf"\.({'|'.join(chosen)})$"
+    if only:
+        task, env["COCOTB_TEST_FILTER"] = replace(task, tests=only), rf"\.({'|'.join(only)})$"
     completed = simulate(folder, limits, env)
     evidence = _read_evidence(folder / "evidence.jsonl")
     results = folder / "results.xml"

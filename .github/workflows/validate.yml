@@ -38,7 +38,7 @@ jobs:
   tasks:
     name: Tasks (${{ matrix.shard }})
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 120
     strategy:
       fail-fast: false
       matrix:

@@ -1,6 +1,8 @@
 """Makes each folder under `tasks/` a set of pytest cases, with no registration."""
 
 import os
+import random
+import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -18,6 +20,8 @@ from tecpatl.validation.changes import changed_tasks
 from tecpatl.validation.checks import Check, CheckResult, checks_of
 from tecpatl.validation.fault import require
 
+_STARTED = pytest.StashKey[float]()
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("tecpatl")
@@ -27,11 +31,19 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="check only the tasks that changed since this git revision",
     )
     group.addoption("--shard", metavar="I/N", default="1/1", help="check one part of the tasks")
+    group.addoption("--shuffle", metavar="SEED", help="take the cases in an order picked by this")
+    group.addoption(
+        "--begin-within",
+        metavar="SECONDS",
+        type=float,
+        help="skip each case that has not begun after so long",
+    )
     group.addoption("--summary", metavar="FILE", help="append each task's checks, as Markdown")
     parser.addini("liberty_source", "a copy of the SKY130 liberty file, in place of its download")
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    config.stash[_STARTED] = time.monotonic()
     config.addinivalue_line("markers", "exhaustive: a task's slow checks, such as mutation")
     if copy := config.getini("liberty_source"):
         os.environ.setdefault(download.SETTING, str(config.rootpath / copy))
@@ -59,6 +71,15 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     others = {case for case, task in cases.items() if task not in chosen}
     config.hook.pytest_deselected(items=list(others))
     items[:] = [item for item in items if item not in others]
+    if seed := config.getoption("shuffle"):
+        random.Random(seed).shuffle(items)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    seconds = item.config.getoption("begin_within")
+    if seconds is not None and time.monotonic() - item.config.stash[_STARTED] > seconds:
+        pytest.skip(f"it had not begun within {seconds:g} seconds")
 
 
 def _task_of(item: pytest.Item) -> str | None:

@@ -44,6 +44,19 @@ def test_each_gate_and_mutant_is_a_case_and_shards_share_them_out(root):
     assert [case.replace("other:", "inverter:") for case in second] == first
 
 
+def test_a_seed_picks_an_order_of_all_the_cases(root):
+    first, again, other = (collected(root, "--shuffle", seed) for seed in "112")
+    assert first == again != other
+    assert sorted(first) == sorted(other)
+
+
+def test_cases_that_would_begin_too_late_are_skipped(root):
+    late, timely = (run(root, "-k", "gate-lint", "--begin-within", s) for s in ("0", "600"))
+    assert late.returncode == 0
+    assert "2 skipped" in late.stdout
+    assert "2 passed" in timely.stdout
+
+
 def test_only_changed_tasks_and_none_is_no_failure(root):
     assert run(root, "--changed-since", "HEAD").returncode == 0
     (root / "mutants/other/new.v").touch()

@@ -17,12 +17,14 @@ from tecpatl.mutation.mutants import Mutant
 from tecpatl.tasks.linking import packages_in
 from tecpatl.tasks.task import FULL, Task
 from tecpatl.tools.limits import Limits
+from tecpatl.tools.memo import Memo
 from tecpatl.tools.parallel import in_parallel
 
 T = TypeVar("T")
 
 BATCH = 48
 _LOOP = re.compile(r"\b(?:for|while|repeat|forever)\b")
+_head_starts: Memo[HeadStart | None] = Memo(8)
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,8 @@ def followers(
     task: Task, mutants: Sequence[Mutant], limits: Limits, jobs: int | None = None
 ) -> dict[str, Follower]:
     """Each mutant by name, with its head start. Mutants are left out as by `play_back`."""
-    reference = simulate_reference(task, Limits())
-    if not (mutants and can_give_a_head_start(task, reference)):
-        return {}
-    head_start, tests = HeadStart(task, reference), range(len(task.tests))
-    is_faithful = partial(head_start.is_faithful, _linted(task, task.reference, limits))
-    if not all(list(in_parallel(partial(is_faithful, limits=limits), tests, jobs))):
+    key = task.content_hash, task.seed
+    if not (mutants and (head_start := _head_starts.get(key, partial(_controlled, task, jobs)))):
         return {}
 
     def play(designs: Mapping[str, str]) -> dict[str, Follower]:
@@ -75,6 +73,16 @@ def followers(
         return {name: Follower(head_start, designs[name], n) for name, n in followed.items()}
 
     return _in_batches(task, mutants, play, limits, jobs)
+
+
+def _controlled(task: Task, jobs: int | None) -> HeadStart | None:
+    """None unless cocotb can take over from the reference at any test."""
+    limits = Limits()
+    if not can_give_a_head_start(task, reference := simulate_reference(task, limits)):
+        return None
+    head_start, verilog = HeadStart(task, reference), _linted(task, task.reference, limits)
+    is_faithful = partial(head_start.is_faithful, verilog, limits=limits)
+    return head_start if all([*in_parallel(is_faithful, range(len(task.tests)), jobs)]) else None
 
 
 def _in_batches(

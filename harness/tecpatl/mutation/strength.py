@@ -105,11 +105,12 @@ def measure(
     seed: int | None = None,
     jobs: int | None = None,
     on_progress: Callable[[int, int], None] | None = None,
+    part: slice = slice(None),
 ) -> Strength:
     if not task.reference:
         raise InputError(f"{task.name} has no reference to mutate: its suite withholds it.")
     seed = task.seed if seed is None else seed
-    mutants = generate(task, seed)
+    mutants = generate(task, seed)[part]
     playbacks = _play_at_each_setting(task, mutants, jobs)
     # A mutant's name stands for another edit under another seed.
     excuses = undecided_mutants(task) if seed == task.seed else {}

@@ -23,6 +23,7 @@ from tecpatl.tasks.manifest import KnownDesign
 from tecpatl.tasks.task import FULL, Task
 from tecpatl.tools.limits import Limits
 from tecpatl.validation.fault import TaskFault, require
+from tecpatl.validation.parts import WHOLE
 
 
 def every_rule_can_break(task: Task, designs: Sequence[KnownDesign]) -> str:
@@ -47,9 +48,9 @@ def every_rule_can_break(task: Task, designs: Sequence[KnownDesign]) -> str:
     )
 
 
-def agrees_with_the_tests(task: Task) -> str:
+def agrees_with_the_tests(task: Task, part: slice = WHOLE) -> str:
     """That the tests fail what the checker fails is for `no-survivors` to show."""
-    mutants = generate(task)
+    mutants = generate(task)[part]
     caught = [_caught(each, mutants) for each in task.at_each_setting()]
     return f"it fails {len(set().union(*caught))} mutants"
 

@@ -1,16 +1,17 @@
 """The list of a task's checks, found from its folders."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates.kinds import gates_of
-from tecpatl.tasks.manifest import load_manifest
+from tecpatl.tasks.manifest import KnownDesign, load_manifest
 from tecpatl.tasks.task import Task
 from tecpatl.validation import admission, checker, parameters, records, testbench, verdicts
 from tecpatl.validation.fault import TaskFault
+from tecpatl.validation.parts import parts_of, split
 
 _QUICK_WITH_LONG_TESTS = ("gate-lint", "gate-synth", "manifest", "cover-points")
 """Between them they run the testbench once, on the reference."""
@@ -67,16 +68,23 @@ def checks_of(task: Task) -> list[Check]:
     if task.parameters:
         quick["settings"] = partial(parameters.settings_cover_the_range, task, designs)
         quick["spec-parameters"] = partial(parameters.specs_state_the_range, task)
-    exhaustive: dict[str, Callable[[], str | None]] = {
-        "other-seeds": partial(verdicts.seeds_agree, task, designs),
-        "no-survivors": partial(testbench.no_mutant_survives, task),
-    }
+    parts = parts_of(task)
+
+    def by_design(
+        name: str, body: Callable[[Task, Sequence[KnownDesign]], None]
+    ) -> dict[str, Callable[[], str | None]]:
+        return split(name, lambda part: body(task, designs[part]), min(parts, len(designs)))
+
+    exhaustive = by_design("other-seeds", verdicts.seeds_agree)
+    exhaustive |= split("no-survivors", partial(testbench.no_mutant_survives, task), parts)
     if task.checker is not None:
         proofs = [f"gate-{gate}" for gate in verdicts.PROOFS if f"gate-{gate}" in quick]
         exhaustive |= {name: quick.pop(name) for name in proofs}
         quick["checker-can-fail"] = partial(checker.every_rule_can_break, task, designs)
         if set(task.tests) - set(task.formal.beyond_checker):
-            exhaustive["checker-agrees"] = partial(checker.agrees_with_the_tests, task)
+            exhaustive |= split(
+                "checker-agrees", partial(checker.agrees_with_the_tests, task), parts
+            )
     if task.challenge:
         quick["record-history"] = partial(records.history_is_sound, task)
         quick["admitted"] = partial(admission.is_admitted, task)
@@ -85,7 +93,7 @@ def checks_of(task: Task) -> list[Check]:
         exhaustive["workload-is-steady"] = partial(records.workload_is_steady, task)
         exhaustive["record-holds"] = partial(records.record_holds, task)
     if not task.formal.skip:
-        exhaustive["formal-agrees"] = partial(verdicts.formal_agrees, task, designs)
+        exhaustive |= by_design("formal-agrees", verdicts.formal_agrees)
         for design in designs:
             if design.is_right:
                 exhaustive[f"proof-{design.name}"] = partial(verdicts.is_proven, task, design)

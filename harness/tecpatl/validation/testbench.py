@@ -14,6 +14,7 @@ from tecpatl.tasks.task import Task
 from tecpatl.templating import render
 from tecpatl.tools.limits import Limits
 from tecpatl.validation.fault import TaskFault, require
+from tecpatl.validation.parts import WHOLE
 
 _NEEDS_A_REASON = (
     "The testbench passes these mutants, and they are not proven harmless. Add a test that kills "
@@ -85,8 +86,8 @@ def every_test_can_fail(task: Task, designs: Sequence[KnownDesign]) -> None:
     raise TaskFault(f"No mutant can fail these tests after reset: {', '.join(sorted(unproven))}.")
 
 
-def no_mutant_survives(task: Task) -> str:
-    strength = measure(task)
+def no_mutant_survives(task: Task, part: slice = WHOLE) -> str:
+    strength = measure(task, part=part)
     require(strength.counts[Fate.KILLED], "No automatic mutant was killed.")
     survivors = [describe(trial) for trial in strength.trials if trial.fate == Fate.SURVIVED]
     require(not survivors, "\n\n".join(["The testbench passes wrong designs.", *survivors]))
@@ -95,6 +96,7 @@ def no_mutant_survives(task: Task) -> str:
     ]
     require(not unexplained, "\n\n".join([_NEEDS_A_REASON, *unexplained]))
     passing = {t.name for t in strength.trials if t.fate in (Fate.UNDECIDED, Fate.EQUIVALENT)}
-    stale = ", ".join(sorted(undecided_mutants(task).keys() - passing))
+    elsewhere = {m.name for m in generate(task)} - {t.name for t in strength.trials}
+    stale = ", ".join(sorted(undecided_mutants(task).keys() - passing - elsewhere))
     require(not stale, f"`undecided_mutants` lists {stale}, but no such mutant passes the tests.")
     return ", ".join(f"{count} {fate}" for fate, count in strength.counts.items())

@@ -11,6 +11,7 @@ from sound_task import DESIGNS, SECOND, write_task, wrong
 from tecpatl.cli import cli
 from tecpatl.gates.formal import gate
 from tecpatl.gates.result import GateResult, Proof, Status
+from tecpatl.mutation.mutants import generate
 from tecpatl.tasks.manifest import manifest_path
 from tecpatl.tasks.task import read_task
 from tecpatl.validation.checks import checks_of
@@ -177,6 +178,18 @@ class TestMutantsThatAreNotKilled:
         assert objection(self.task(tmp_path, names), "no-survivors") is None
         message = objection(self.task(tmp_path, [*names, "constant@9:9#1"]), "no-survivors")
         assert "lists constant@9:9#1, but no such mutant" in message
+
+
+def test_the_parts_of_a_large_tasks_check_share_out_its_mutants(tmp_path):
+    padded = {"reference.v": INVERTER + "// A long comment.\n" * 600}
+    task = read_task(write_task(tmp_path, files=padded))
+    parts = [check.run() for check in checks_of(task) if "no-survivors" in check.name]
+    assert [(part.check, part.passed) for part in parts] == [
+        ("no-survivors-1of2", True),
+        ("no-survivors-2of2", True),
+    ]
+    counts = (int(word) for part in parts for word in part.note.split() if word.isdigit())
+    assert sum(counts) == len(generate(task))
 
 
 def test_long_tests_leave_few_checks_quick_and_drop_none(tmp_path):

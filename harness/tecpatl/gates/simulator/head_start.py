@@ -120,11 +120,7 @@ class HeadStart:
             "tecpatl.gates",
             "head_start.v.j2",
             modules=modules,
-            clock=self._task.clock,
-            inputs=self._inputs,
-            outputs=self._task.outputs,
-            input_bits=sum(self._inputs.values()),
-            output_bits=sum(self._task.outputs.values()),
+            task=self._task,
             spans=list(pairwise(self._ends[: tests + 1])),
         )
         (folder / "cycles.txt").write_text("".join(self._words[:tests]))

@@ -18,6 +18,7 @@ from tecpatl.gates.slang.arguments import (
     split_inouts,
     unsplit_calls,
 )
+from tecpatl.gates.slang.constants import lost_signs
 from tecpatl.gates.slang.findings import Findings
 from tecpatl.gates.slang.lowered import Construct, Lowering, Trouble
 from tecpatl.gates.slang.matching import hidden_wildcards, rewrite_matches
@@ -43,6 +44,7 @@ _NETS = {
 }
 _SKIPPED = "an operand of ?:, && or || that changes a variable"
 _LEAVES_A_SCOPE = "a jump out of a block that has a name or a variable"
+_WIDENS_A_SIGN = "a signed value that is widened in a constant function"
 _OPEN_ENDED = "a loop that is not sure to end within 256 turns"
 _SHORT_CIRCUITS = (
     SyntaxKind.LogicalAndExpression,
@@ -76,7 +78,10 @@ def lower(plain: Text, root: Any, design: Reached, found: Findings) -> Lowering:
     places = {
         Trouble.REFUSED: _refused(root, design),
         Trouble.MISBUILT: [*_misbuilt(design, routines), *_named(_SKIPPED, skipped)],
-        Trouble.MISSIMULATED: _named(_LEAVES_A_SCOPE, loops.jumps_out_of_scopes(design)),
+        Trouble.MISSIMULATED: [
+            *_named(_LEAVES_A_SCOPE, loops.jumps_out_of_scopes(design)),
+            *_named(_WIDENS_A_SIGN, lost_signs(design)),
+        ],
         Trouble.LOOP: _named(_OPEN_ENDED, open_ended),
         Trouble.RECURSION: _recursions(r for r in routines if r not in unbounded),
         Trouble.UNBOUNDED_RECURSION: _recursions(unbounded),

@@ -44,7 +44,9 @@ def declared_bits(top: Any) -> int:
 
 def check_design(top: Any, found: Findings, signal_bits: int, array_bits: int) -> None:
     signals = collect(top, *_SIGNALS)
-    plain = [s for s in signals if s.kind == Kind.Net or not s.type.isUnpackedArray]
+    unbuilt = {v for routine in only_elaborated(top) for v in variables_of(routine)}
+    built = (s for s in signals if s not in unbuilt)
+    plain = [s for s in built if s.kind == Kind.Net or not s.type.isUnpackedArray]
     for counted, most, what in [
         (signals, max(signal_bits, array_bits), "signals and memory"),
         (plain, signal_bits, "signals outside memories"),
@@ -208,6 +210,17 @@ def called_from(node: Any) -> list[Any]:
                 seen[routine] = None
                 pending.append(routine.body)
     return [*seen]
+
+
+def only_elaborated(top: Any) -> list[Any]:
+    """The design's own routines that no logic calls. At most they work out constants."""
+    if not (routines := collect(top, Kind.Subroutine)):
+        return []
+    logic = collect(top, Kind.ProceduralBlock, Kind.ContinuousAssign, Kind.PrimitiveInstance)
+    logic += [signal.initializer for signal in collect(top, *_SIGNALS)]
+    logic += [c.expression for i in collect(top, Kind.Instance) for c in i.portConnections]
+    running = {routine for node in filter(None, logic) for routine in called_from(node)}
+    return [routine for routine in routines if routine not in running]
 
 
 def variables_of(routine: Any) -> set[Any]:

@@ -30,7 +30,8 @@ def lost_signs(design: Reached) -> Iterator[Any]:
 def _of_constants(design: Reached) -> set[Any]:
     """The routines behind parameters, those of packages too, and behind widths and generates."""
     routines = set(only_elaborated(design))
-    pending, seen = [design], set()
+    pending: list[Any] = [design]
+    seen: set[Any] = set()
     while pending:
         node = pending.pop()
         named = (value.symbol for value in collect(node, Expression.NamedValue))

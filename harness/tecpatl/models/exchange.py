@@ -45,6 +45,7 @@ class Exchange:
         self.is_plain = False
         self.is_late = False
         self._sockets: list[socket.socket] = []
+        self._responses: list[httpx.Response] = []
         self._lock = threading.Lock()
 
     @property
@@ -68,6 +69,10 @@ class Exchange:
             _current.reset(token)
             timer.cancel()
             self._hang_up()
+            # Closing a stream takes its pool's lock. Left to the garbage collector, that can
+            # happen inside a later request which holds the lock, and then waits for ever.
+            for response in self._responses:
+                response.close()
 
     def send(self, client: httpx.Client, request: httpx.Request, **options: Any) -> httpx.Response:
         if self.is_plain:
@@ -80,6 +85,7 @@ class Exchange:
         request.extensions["trace"] = self._follow
         is_streamed, options["stream"] = options.get("stream"), True
         response = _plain_send(client, request, **options)
+        self._responses.append(response)
         self.was_sent, self.status = True, response.status_code
         self.retry_after = response.headers.get("Retry-After", "")
         if connection := response.extensions.get("network_stream"):

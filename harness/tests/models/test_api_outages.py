@@ -4,6 +4,7 @@ import json
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
+import httpx
 import pytest
 from api_calls import (
     ANTHROPIC,
@@ -241,3 +242,17 @@ def test_an_internal_error_is_sat_out_only_once_the_server_has_shown_that_it_wor
         with pytest.raises(ProviderError, match=r"not available \(500\)"):
             model.complete(CHAT, seed=1)
         assert [model.complete(CHAT, seed=1).text for _ in range(2)] == ["x", "y"]
+
+
+def test_a_stream_that_is_left_unread_is_closed_with_its_call(waits, monkeypatch):
+    """The garbage collector would close it under the lock of a later request, and hang."""
+    responses, send = [], httpx.HTTPTransport.handle_request
+
+    def kept(transport, request):
+        responses.append(send(transport, request))
+        return responses[-1]
+
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", kept)
+    broken = events(chunk("module a"), {"error": {"code": 502, "message": "The host went away."}})
+    ask(ROUTER, Provider(broken, "module b"))
+    assert [response.is_closed for response in responses] == [True, True]

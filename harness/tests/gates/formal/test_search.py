@@ -100,7 +100,7 @@ class TestWithoutTheProver:
 
     def test_its_counterexample_is_the_same_on_every_run(self):
         first, second = (formal(COUNTER, glitch_at(301) + " " * n).feedback for n in (1, 2))
-        assert "cycle 302" in first
+        assert "cycle 301" in first
         assert first == second
 
     def test_effort_buys_cycles_and_the_pass_says_how_many(self, tmp_path, monkeypatch):

@@ -31,16 +31,16 @@ INPUTS = {"models": "scripted:replies", "tasks": "counter_4bit", "samples": "4",
 DIES_AFTER_ONE_RUN = f"""\
 #!{sys.executable}
 import os, signal, threading
+from tecpatl.agent import loop
 from tecpatl.cli import main
-from tecpatl.harvest import scheduler
 
-def begin_and_die(*args, begin=scheduler.begin, alone=threading.Lock()):
+def play_and_die(*args, play=loop.resume, alone=threading.Lock()):
     with alone:
-        begin(*args)
+        play(*args)
         os.kill(os.getpid(), signal.SIGKILL)
 
 if os.environ.get("SHARD") == "2":
-    scheduler.begin = begin_and_die
+    loop.resume = play_and_die
 main()
 """
 

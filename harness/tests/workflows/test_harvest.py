@@ -163,11 +163,13 @@ def test_what_a_killed_shard_finished_is_committed_and_a_re_run_does_the_rest(fo
     (programs / "tecpatl").write_text(DIES_AFTER_ONE_RUN)
     (programs / "tecpatl").chmod(0o755)
     status, log = fork.start(programs=programs, **INPUTS)
-    assert status != 0 and [run.verdict for run in fork.runs()] == ["PASS"] * 3, log
+    finished = [run for run in fork.runs() if run.end]  # the fourth may have begun
+    assert status != 0 and [run.verdict for run in finished] == ["PASS"] * 3, log
 
     status, log = fork.start(**INPUTS)
     assert status == 0, log
     assert sorted(run.head.sample for run in fork.runs()) == [0, 1, 2, 3]
+    assert [run.verdict for run in fork.runs()] == ["PASS"] * 4
 
 
 def test_by_hand_a_missing_secret_fails_the_planning_and_is_named(fork):

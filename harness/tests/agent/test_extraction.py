@@ -234,6 +234,7 @@ def test_a_draft_between_other_families_tags_is_never_judged(tags):
     assert extract(thought, "top") == Extraction(None, cut_off=True)
 
 
+@pytest.mark.thorough
 def test_any_wrapping_of_any_committed_design_gives_it_back():
     wrappings = [
         lambda answer, draft: answer,

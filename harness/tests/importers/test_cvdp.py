@@ -28,6 +28,7 @@ def test_with_a_solution_the_proof_finds_what_the_harness_never_tries(tmp_path):
     assert [test.name for test in judgement.gate("sim").tests] == ["test_all/doubles"]
 
 
+@pytest.mark.thorough
 def test_without_one_the_harness_alone_judges_and_is_seeded(tmp_path):
     report, task = made(tmp_path, solution="")
     assert (report.status, [*report.skipped]) == ("weak", ["synth", "netlist", "formal"])
@@ -154,6 +155,7 @@ THE_DESIGNS = [
 ]
 
 
+@pytest.mark.thorough
 def test_each_exception_is_laid_at_the_right_door(tmp_path):
     lines = [*OWN, *UNCLEAR, *THE_DESIGNS]
     tests = "".join(f"{HEAD.replace('doubles', f't{n}')}    {x}\n" for n, x in enumerate(lines))
@@ -181,6 +183,7 @@ def test_only_a_reference_makes_an_unclear_exception_the_designs(tmp_path, solut
     assert judge(task, DOUBLER.replace("2 *", "3 *")).verdict == verdict
 
 
+@pytest.mark.thorough
 def test_a_runner_that_breaks_after_its_tests_blames_no_design(tmp_path):
     runner = {"src/test_runner.py": f"{RUNNER}    open('/rundir/absent.log')\n"}
     _, task = made(tmp_path, solution="", **runner)

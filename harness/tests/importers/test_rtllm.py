@@ -65,6 +65,7 @@ def test_the_word_passed_is_not_enough(tmp_path):
     assert (judgement.suite_verdict, judgement.verdict) == ("pass", "SIM_FAIL")
 
 
+@pytest.mark.thorough
 def test_mutation_finds_what_the_testbench_misses(hold):
     fates = {trial.diff or trial.name: trial.fate for trial in measure(hold).trials}
     assert "killed" in fates.values()
@@ -133,6 +134,7 @@ always @(posedge clk) {full, q} <= !rst ? 0 : load ? {1'b1, d + 4'd1} : {full, w
 """
 
 
+@pytest.mark.thorough
 def test_a_write_outside_the_references_array_hides_no_bug(tmp_path):
     reference = {"verified_holder.v": top(HOLD_PORTS, WORDS, "hold")}
     _, task = imported("rtllm", write_rtllm(tmp_path / "s", **reference), tmp_path / "t", "hold")

@@ -64,6 +64,7 @@ def test_a_thorough_one_leaves_only_equivalent_mutants(tmp_path):
     assert any("1'b0 ? 2'd0 : ~a" in diff for diff in equivalent)
 
 
+@pytest.mark.thorough
 def test_one_that_does_not_compile_is_no_kill_and_one_that_hangs_stalls_no_other(
     tmp_path, monkeypatch
 ):

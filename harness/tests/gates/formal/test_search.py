@@ -38,6 +38,7 @@ def after_waiting(cycles):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
+@pytest.mark.thorough
 def test_a_bug_that_the_testbench_misses_is_rejected(case):
     source = case.read_text()
     judgement = judge(load_task(re.match(r"// task: (\w+);", source)[1]), source)

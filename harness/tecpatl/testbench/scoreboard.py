@@ -4,9 +4,11 @@
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
+from math import ceil, floor
 from typing import NoReturn
 
 from .bench import Agent
@@ -16,12 +18,31 @@ _PATIENCE = 1000
 """Cycles with no transfer after which `drain` gives up, if no limit has been broken by then."""
 _PACES = ((1, 1), (0.5, 1), (1, 0.5), (0.1, 0.9), (0.9, 0.1))
 
+Answer = Mapping[str, int | range]
+"""For each port, its right value, or a range of them. A range may wrap, so it may be signed."""
+
+
+def within(true: float | Fraction, tolerance: int, least: int, most: int) -> range:
+    """The integers from `least` to `most` that are at most `tolerance` from the true value."""
+    return range(max(least, ceil(true) - tolerance), min(most, floor(true) + tolerance) + 1)
+
+
+def _nearest(right: int | range, value: int, bits: int) -> int:
+    if not isinstance(right, range):
+        return right
+    if not right or right.step != 1:
+        raise ValueError(f"{right} is no range of right values: it is empty, or has gaps")
+    least, most, size = right[0], right[-1], 1 << bits
+    if (value - least) % size <= most - least:
+        return value
+    return (least if (least - value) % size < (value - most) % size else most) % size
+
 
 @dataclass(frozen=True)
 class _Due:
     transaction: int
     request: Word
-    result: Word
+    result: Answer
     accepted: int = 0
 
 
@@ -31,7 +52,7 @@ class Scoreboard(Agent):
 
     source: Channel
     sink: Channel
-    predict: Callable[[Word], Word | Sequence[Word]]
+    predict: Callable[[Word], Answer | Sequence[Answer]]
     """The result of a request, or a list of any number. It is asked once for each, in order."""
     latency: int | None = None
     """A result is on offer this many cycles after its request was accepted, stalls aside."""
@@ -128,19 +149,19 @@ class Scoreboard(Agent):
         if not owed or not (earlier or self.same_cycle):
             text = f"{self.sink.valid_port} is 1, but no request is due a result"
             self.sink.tb.fail("order", text, actual=word)
-        if any(word[name] != value for name, value in owed[0].result.items()):
-            text = "each result must be right, and in the order of the requests"
-            self._fail("result", text, owed[0], word)
+        answer, widths = owed[0].result, self.sink.tb.widths
+        actual = {name: word[name] for name in answer}
+        expected = {name: _nearest(answer[name], word[name], widths[name]) for name in answer}
+        if actual != expected:
+            text = (
+                "each result must be in its range, of which the nearest end is given as expected"
+                if any(isinstance(right, range) for right in answer.values())
+                else "each result must be right, and in the order of the requests"
+            )
+            self._fail("result", text, owed[0], expected=expected, actual=actual)
 
-    def _fail(self, rule: str, text: str, due: _Due, actual: Word | None = None) -> NoReturn:
-        self.sink.tb.fail(
-            rule,
-            text,
-            transaction=due.transaction,
-            request=due.request,
-            expected=due.result if actual else None,
-            actual=actual and {name: actual[name] for name in due.result},
-        )
+    def _fail(self, rule: str, text: str, due: _Due, **values: Word) -> NoReturn:
+        self.sink.tb.fail(rule, text, transaction=due.transaction, request=due.request, **values)
 
     async def run(self, requests: Iterable[Word]) -> int:
         """Send these, and wait for their results. Returns the cycles that it took."""

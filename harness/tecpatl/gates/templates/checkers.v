@@ -106,7 +106,9 @@ module tecpatl_scoreboard #(
     parameter WAIT = -1,
     parameter INTERVAL = -1,
     parameter SILENCE = -1,
-    parameter SAME_CYCLE = 1
+    parameter SAME_CYCLE = 1,
+    parameter RANGES = 0,  // the result has so many fields of one width, each with a tolerance
+    parameter ANSWER_BITS = RANGES ? 2 * RESULT_BITS : RESULT_BITS
 ) (
     input wire clk,
     input wire rst,
@@ -115,7 +117,7 @@ module tecpatl_scoreboard #(
     output wire in_valid,
     input wire in_ready,
     output wire [REQUEST_BITS-1:0] request,
-    input wire [RESULT_BITS-1:0] answer,  // the right result of `request`
+    input wire [ANSWER_BITS-1:0] answer,  // the right result of `request`, or {least, most}
     input wire out_valid,
     input wire out_ready,
     input wire [RESULT_BITS-1:0] result,
@@ -137,18 +139,18 @@ module tecpatl_scoreboard #(
 
   // The results that are due, oldest first. An empty place is 0, which helps the prover.
   reg [$clog2(CAPACITY + 2)-1:0] due = 0;
-  reg [CAPACITY*RESULT_BITS-1:0] answers = 0;
+  reg [CAPACITY*ANSWER_BITS-1:0] answers = 0;
   reg [CAPACITY*REQUEST_BITS-1:0] requests = 0;
   reg [CAPACITY*TIME_BITS-1:0] ages = 0;
   reg [31:0] transaction = 1;
 
   wire any_due = due != 0;
-  wire [RESULT_BITS-1:0] expected = any_due ? answers[RESULT_BITS-1:0] : answer;
+  wire [ANSWER_BITS-1:0] allowed = any_due ? answers[ANSWER_BITS-1:0] : answer;
   wire [REQUEST_BITS-1:0] oldest = any_due ? requests[REQUEST_BITS-1:0] : request;
   wire [TIME_BITS-1:0] age = ages[TIME_BITS-1:0];
   wire [31:0] newest = transaction + due;
 
-  wire [CAPACITY*RESULT_BITS-1:0] kept_answers = done ? answers >> RESULT_BITS : answers;
+  wire [CAPACITY*ANSWER_BITS-1:0] kept_answers = done ? answers >> ANSWER_BITS : answers;
   wire [CAPACITY*REQUEST_BITS-1:0] kept_requests = done ? requests >> REQUEST_BITS : requests;
   wire [CAPACITY*TIME_BITS-1:0] kept_ages = done ? ages >> TIME_BITS : ages;
   wire [$clog2(CAPACITY + 2)-1:0] kept = due - done, next_due = kept + accepted;
@@ -158,13 +160,24 @@ module tecpatl_scoreboard #(
     due <= rst ? 0 : next_due;
     transaction <= rst ? 1 : transaction + done;
     for (place = 0; place < CAPACITY; place = place + 1) begin
-      answers[place*RESULT_BITS+:RESULT_BITS] <= rst || place >= next_due ? 0
-          : place == kept ? answer : kept_answers[place*RESULT_BITS+:RESULT_BITS];
+      answers[place*ANSWER_BITS+:ANSWER_BITS] <= rst || place >= next_due ? 0
+          : place == kept ? answer : kept_answers[place*ANSWER_BITS+:ANSWER_BITS];
       requests[place*REQUEST_BITS+:REQUEST_BITS] <=
           place == kept ? request : kept_requests[place*REQUEST_BITS+:REQUEST_BITS];
       ages[place*TIME_BITS+:TIME_BITS] <=
           rst || place >= next_due ? 0 : kept_ages[place*TIME_BITS+:TIME_BITS] + (stalled ? 0 : 1);
     end
+  end
+
+  // The right result that is nearest to the design's. A range may wrap, so it may be signed.
+  wire [RESULT_BITS-1:0] expected;
+  if (RANGES == 0) assign expected = allowed;
+  for (genvar field = 0; field < RANGES; field = field + 1) begin : ranges
+    localparam BITS = RESULT_BITS / RANGES;
+    wire [BITS-1:0] least = allowed[RESULT_BITS+field*BITS+:BITS], most = allowed[field*BITS+:BITS];
+    wire [BITS-1:0] value = result[field*BITS+:BITS];
+    assign expected[field*BITS+:BITS] = value - least <= most - least ? value
+        : least - value < value - most ? least : most;
   end
 
   wire owed = any_due || SAME_CYCLE && in_valid && (in_ready || !out_ready);
@@ -176,8 +189,10 @@ module tecpatl_scoreboard #(
       .broken(offered && !owed), .bad(bad[1])
   );
   tecpatl_rule #(
-      "result", "each result must be right, and in the order of the requests", -1,
-      REQUEST_BITS, REQUEST, RESULT_BITS, RESULT
+      "result",
+      RANGES ? "each result must be in its range, of which the nearest end is given as expected"
+             : "each result must be right, and in the order of the requests",
+      -1, REQUEST_BITS, REQUEST, RESULT_BITS, RESULT
   ) right (
       .broken(offered && owed && result != expected), .bad(bad[2]),
       .transaction, .request(oldest), .expected, .actual(result)

@@ -1,5 +1,7 @@
 """The formal gate under a task's checker.v."""
 
+import re
+
 import pytest
 from small_proofs import formal, outcome, with_a_short_search, without_engines
 from small_streams import (
@@ -14,6 +16,7 @@ from small_streams import (
 )
 
 from tecpatl.errors import InputError
+from tecpatl.gates.judge import judge
 from tecpatl.tasks.manifest import load_manifest
 from tecpatl.validation.checker import agrees_with_the_tests, every_rule_can_break
 from tecpatl.validation.fault import TaskFault
@@ -50,6 +53,26 @@ def test_both_scoreboards_draw_each_line_in_one_place(
     task = with_limits(tmp_path, capacity=2, **limits)
     assert broken_rules(task, just_right, gate) == set()
     assert broken_rules(task, just_wrong, gate) == {rule}
+
+
+@pytest.mark.parametrize("gate", ["sim", pytest.param("formal", marks=thorough)])
+def test_both_scoreboards_allow_a_range_that_wraps_and_name_its_nearest_end(tmp_path, gate):
+    total = 'request["in_a"] + request["in_b"]'
+    ends = "{in_a + in_b - 5'd1, in_a + in_b + 5'd2}"
+    task = stream_task(
+        tmp_path,
+        (TESTS, total, f"range({total} - 1, {total} + 3)"),
+        ("checker.v", ".CAPACITY(2)", ".CAPACITY(2), .RANGES(1)"),
+        ("checker.v", "[4:0] answer = in_a + in_b", f"[9:0] answer = {ends}"),
+    )
+    for error in (-1, 2):
+        assert not broken_rules(task, WIRES.replace("+ in_b", f"+ in_b + {error}"), gate)
+    for error, end in ((-2, -1), (3, 2)):
+        wrong = WIRES.replace("+ in_b", f"+ in_b + {error}")
+        feedback = judge(task, wrong, gates=[gate]).feedback
+        told = r"nearest end.*? in_a = (\d+), in_b = (\d+); expected out_sum = 5'h(\w+)"
+        a, b, expected = re.search(told, feedback, re.DOTALL).groups()
+        assert int(expected, 16) == (int(a) + int(b) + end) % 32
 
 
 def test_a_refutation_shows_the_inputs_that_the_design_was_given(task):

@@ -20,6 +20,7 @@ from tecpatl.tasks.interface import Reset as Reset
 from tecpatl.tasks.linking import Linked, code_of, link, packages_in
 from tecpatl.tasks.native import Native
 from tecpatl.tasks.parameters import Parameter, Setting, read_parameters, read_settings
+from tecpatl.testbench.signals import Signals
 
 FULL = "full"
 """The spec level of spec.md. Each `spec_LEVEL.md` beside it adds another."""
@@ -86,6 +87,8 @@ class Task:
     challenge: Challenge | None = None
     sim_time_factor: int = 1
     """For long tests: multiplies the CPU time that a run of the testbench may take."""
+    signals: Signals = field(default_factory=Signals)
+    """Names for some bits of the ports."""
 
     @property
     def setting(self) -> Mapping[str, int]:
@@ -219,7 +222,16 @@ def read_task(folder: Path) -> Task:
         width_expressions={name: width for name, width in widths.items() if isinstance(width, str)},
     )
     _check_references(task, path, data.get("formal", {}))
-    return task
+    return replace(task, signals=_signals(task, path, data.get("signals", {})))
+
+
+def _signals(task: Task, path: Path, texts: Mapping[str, str]) -> Signals:
+    if texts and (task.parameters or task.interface.has_several_clocks):
+        raise field_error(path, "signals", "a task with parameters or several clocks has none")
+    try:
+        return Signals.parse(texts, task.inputs, task.outputs)
+    except ValueError as error:
+        raise field_error(path, "signals", str(error)) from None
 
 
 def _reference(folder: Path) -> str:

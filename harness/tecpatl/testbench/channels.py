@@ -150,3 +150,28 @@ class Sink(_Paced):
         return (
             {self.ready_port: int(bool(self._goes()))} if self.ready_port in self.tb.widths else {}
         )
+
+
+class SparePins(Agent):
+    """The bits that no signal names: random in every input, and as given in these outputs."""
+
+    def __init__(self, tb: Harness, **outputs: int) -> None:
+        self._tb, self._outputs = tb, outputs
+        others = (*tb.clocks_and_resets, *tb.signals.pins)
+        self._inputs = [name for name in tb.inputs if name not in others]
+        tb.attach(self)
+
+    def drive(self) -> Word:
+        return {name: self._tb.random.getrandbits(self._tb.widths[name]) for name in self._inputs}
+
+    def observe(self) -> None:
+        tb = self._tb
+        for port, value in self._outputs.items():
+            named = tb.signals.mask(port)
+            if (actual := tb.read(port, ~named)) != value:
+                which = f"apart from the bits of its signals, {port}" if named else port
+                text = f"{which} must always have the value in the spec"
+                tb.fail("pins", text, expected={port: value}, actual={port: actual})
+
+    def reset(self) -> None:
+        self.observe()

@@ -18,6 +18,7 @@ from typing import Any
 
 from cocotb.triggers import Timer
 
+from .signals import Signals
 from .table import SHOWN_CYCLES, UNKNOWN_OUTPUT, BrokenRule, CycleTable, Row, is_early
 
 Expected = Mapping[str, int | None]
@@ -42,13 +43,21 @@ class DesignFailure(AssertionError):
 
 class Driver:
     def __init__(
-        self, dut: Any, clocks: Sequence[str], inputs: Mapping[str, int], outputs: Mapping[str, int]
+        self,
+        dut: Any,
+        clocks: Sequence[str],
+        inputs: Mapping[str, int],
+        outputs: Mapping[str, int],
+        signals: Signals | None = None,
     ) -> None:
         self.cycles = 0
         self.reset_cycles = 0
         """Of the reset at power-up."""
         self.recording: list[Row] = []
-        """Each cycle's inputs, and the values that the test has asked or read of its outputs."""
+        """Each cycle's inputs, and the values that the test has asked or read of its outputs.
+
+        Of a port that was read by its signals, the other bits are x.
+        """
         self.checks: list[list[tuple[str | bool, ...]]] = []
         """Each cycle's checks, in order: the moment, whether the edge had come, and the outputs."""
         self.samples: list[str] = []
@@ -58,7 +67,8 @@ class Driver:
         self._handed_over: set[str] = set()
         self._clocks = {name: dut[name] for name in clocks}
         self._several = tuple(clocks) if len(clocks) > 1 else ()
-        self._widths = {**inputs, **outputs}
+        self._signals = signals or Signals()
+        self._widths = {**inputs, **outputs, **self._signals.widths}
         self._inputs = {name: dut[name] for name in inputs if name not in clocks}
         self._outputs = {name: dut[name] for name in outputs}
         self._driven: dict[str, int] = {}
@@ -131,6 +141,8 @@ class Driver:
         if not self._rows:
             raise ValueError("there is nothing to read until a cycle has run")
         row = self.last_row
+        if name in self._signals.pins:
+            return self._read_signal(name, mask)
         if name in row.inputs:
             return int(row.inputs[name], 2) & mask
         if name not in row.before:
@@ -143,8 +155,22 @@ class Driver:
             self.recording[-1] = replace(recorded, before={**recorded.before, name: bits})
         return known_bits(bits) & mask
 
+    def _read_signal(self, name: str, mask: int) -> int:
+        row, pins, read = self.last_row, self._signals.pins[name], dict(self.recording[-1].before)
+        ports = {**row.inputs, **row.before}
+        bits = "".join(ports[port][~bit] for port, bit in pins)
+        if int(bits.translate(_UNKNOWN_BITS), 2) & mask:
+            raise self.failure(BrokenRule("known", UNKNOWN_OUTPUT, actual={name: bits}))
+        for place, (port, bit) in enumerate(reversed(pins)):
+            if port in row.before and mask >> place & 1:
+                known = list(read.get(port, "x" * self._widths[port]))
+                known[~bit] = bits[~place]
+                read[port] = "".join(known)
+        self.recording[-1] = replace(self.recording[-1], before=read)
+        return known_bits(bits) & mask
+
     def failure(self, rule: BrokenRule) -> DesignFailure:
-        rows = tuple(replace(row, after={}) for row in self._rows)
+        rows = tuple(self._signals.shown(replace(row, after={})) for row in self._rows)
         table = CycleTable(rows, (), self.reset_cycles, rule, self._several)
         return DesignFailure(table.summary, table)
 

@@ -43,7 +43,8 @@ def _beyond_wiring(rows: Sequence[Row], outputs: Mapping[str, int]) -> range:
     wires = {0, clock, *direct, *(wire << 1 for wire in direct)}
     wires |= {~wire for wire in wires}
 
-    samples = [sample for row in rows for sample in (row.before, row.after)]
+    sides = (side for row in rows for side in (row.before, row.after))
+    samples = [{name: bits for name, bits in side.items() if "x" not in bits} for side in sides]
     never = 1 << len(samples)
     first_wrong = never
     for name, width in outputs.items():

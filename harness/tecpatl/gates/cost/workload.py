@@ -75,7 +75,8 @@ def first_difference(netlist: Netlist, runs: Sequence[Run]) -> Difference | None
         for run, mask in going:
             for name, bits in run.rows[cycle].before.items():
                 for cell, bit in zip(netlist.outputs[name], reversed(bits), strict=True):
-                    wrong |= (values[netlist.nets[cell][0]] ^ -(bit == "1")) & mask
+                    if bit != "x":
+                        wrong |= (values[netlist.nets[cell][0]] ^ -(bit == "1")) & mask
                 if wrong and not first:
                     first = Difference(name, cycle + 1 - run.reset_cycles, False)
         for cell, value in zip(flip_flops, [values[net] for net in data], strict=True):
@@ -85,12 +86,14 @@ def first_difference(netlist: Netlist, runs: Sequence[Run]) -> Difference | None
 
 def traffic(task: Task, run: Run) -> Iterator[Traffic]:
     """What each valid/ready stream did in each cycle after reset."""
-    ports = {**task.inputs, **task.outputs}
+    ports = {**task.inputs, **task.outputs, **task.signals.widths}
+    inputs = (*task.inputs, *task.signals.within(task.inputs))
+    rows = [task.signals.shown(row) for row in run.rows[run.reset_cycles :]]
     for valid in (name for name in ports if name.endswith("valid") and ports[name] == 1):
         prefix = valid.removesuffix("valid")
-        seen = ({**row.inputs, **row.before} for row in run.rows[run.reset_cycles :])
+        seen = ({**row.inputs, **row.before} for row in rows)
         counts = Counter(
             (pins.get(valid) == "1", pins.get(f"{prefix}ready") != "0") for pins in seen
         )
         moved, refused = counts[True, True], counts[True, False]
-        yield Traffic(valid, valid in task.inputs, moved, refused, run.cycles - moved - refused)
+        yield Traffic(valid, valid in inputs, moved, refused, run.cycles - moved - refused)

@@ -61,7 +61,7 @@ def run_checked(
     interface = task.interface
     clocks = interface.clocks if interface.has_several_clocks else ()
     return CheckedRun(
-        CycleTable(tuple(rows), (), interface.reset_cycles, rule, clocks),
+        CycleTable(tuple(map(task.signals.shown, rows)), (), interface.reset_cycles, rule, clocks),
         changes,
         int(output.split()[-1]),
         dict(re.findall(r"^rule (\S+) (\S+)$", output, re.M)),
@@ -91,7 +91,7 @@ def _first_broken(task: Task, reports: str, bad: str) -> BrokenRule:
 
 def _by_port(task: Task, names: str, bits: str) -> dict[str, str]:
     """Nothing for an input of the rule that was left open."""
-    ports = {**task.inputs, **task.outputs}
+    ports = {**task.inputs, **task.outputs, **task.signals.widths}
     widths = {name: ports.get(name, 0) for name in names.split()}
     if set(bits) == {"z"}:
         return {}

@@ -17,6 +17,7 @@ from cocotb.triggers import Timer
 from .clocks import Clocks
 from .driver import DesignFailure, Driver, Expected, known_bits
 from .setting import current_setting
+from .signals import Signals
 from .table import BrokenRule
 
 T = TypeVar("T")
@@ -77,7 +78,7 @@ class Bench:
     ) -> None:
         """`open_points` are cover points that only the tests listed under `ambiguity` may hit.
 
-        With no model, the pins that cover points are given include the outputs.
+        With no model, the pins that cover points are given include the outputs and the signals.
         """
         self.task = json.loads(Path(file).with_name("task.json").read_text("utf-8-sig"))
         self.task |= current_setting()
@@ -134,7 +135,9 @@ class Harness:
         self.model: Any = bench.model and bench.model()
         self.dut = dut
         """For bus models; see `hand_over`."""
-        self.widths: Mapping[str, int] = task["inputs"] | task["outputs"]
+        self.signals = Signals.parse(task.get("signals", {}), task["inputs"], task["outputs"])
+        self.widths: Mapping[str, int] = task["inputs"] | task["outputs"] | self.signals.widths
+        """Of the ports and the signals."""
         self._agents: list[tuple[Agent, str | None]] = []
         self.random = random.Random(f"{os.environ.get('TECPATL_SEED', task['seed'])}:{test}")
         self.not_hit = dict(bench.covers)
@@ -147,10 +150,12 @@ class Harness:
         self.clocks_and_resets = (*resets, *self._resetting)
         self._reset_cycles = max((reset["cycles"] for reset in resets.values()), default=0)
         self._outputs = task["outputs"].keys()
-        self._driver = Driver(dut, [*resets], task["inputs"], task["outputs"])
+        self._driver = Driver(dut, [*resets], task["inputs"], task["outputs"], self.signals)
         self.recording = self._driver.recording
         self._idle = {name: 0 for name in task["inputs"] if name not in resets}
         self._idle |= {port: 1 - active for port, active in self._resetting.items()}
+        self.inputs = (*self._idle, *self.signals.within(self._idle))
+        """The ports and the signals that a test may drive."""
 
     async def start(self) -> None:
         """Reset the design. Until the last edge of that, its outputs may be anything."""
@@ -175,7 +180,8 @@ class Harness:
             for agent, port in self._agents:
                 if not clocks or clocks.may_drive(port):
                     driven |= self._wrapped(agent.drive())
-            await driver.settle(clocks.step(driven | given) if clocks else driven | given)
+            driven = self.signals.merge(driven | given)
+            await driver.settle(clocks.step(driven) if clocks else driven)
             pins = Pins(**{name: int(bits, 2) for name, bits in self.recording[-1].inputs.items()})
             in_reset = self._resetting and self._resetting.items() <= vars(pins).items()
             self._check_model(pins)
@@ -288,14 +294,14 @@ class Harness:
         return int(self.random.random() < probability)
 
     def _wrapped(self, inputs: Mapping[str, int]) -> dict[str, int]:
-        if unknown := inputs.keys() - self._idle.keys():
-            raise ValueError(f"{min(unknown)} is not one of the inputs {', '.join(self._idle)}")
+        if unknown := inputs.keys() - self.inputs:
+            raise ValueError(f"{min(unknown)} is not one of the inputs {', '.join(self.inputs)}")
         return {name: self._driver.wrap(name, int(value)) for name, value in inputs.items()}
 
     def _try_covers(self, pins: Pins) -> None:
         if self.not_hit and not self.model:
-            outputs = self._driver.last_row.before
-            pins = Pins(**vars(pins), **{name: known_bits(bits) for name, bits in outputs.items()})
+            row = self.signals.shown(self._driver.last_row)
+            pins = Pins(**{name: known_bits(b) for name, b in {**row.inputs, **row.before}.items()})
         for point in [p for p, holds in self.not_hit.items() if holds(self.model, pins)]:
             del self.not_hit[point]
 

@@ -1,5 +1,4 @@
 schema_version: 1
-nret: 1
 
 # Goals in a tournament. `core eval` rejects nothing for them.
 targets:

@@ -6,6 +6,7 @@ from typing import Any
 
 from tecpatl.cli.output import say, say_gate, say_table
 from tecpatl.cpu.evaluation import Evaluation
+from tecpatl.cpu.progress import Progress
 from tecpatl.gates.result import GateResult, Status
 
 _FIGURES = {
@@ -26,6 +27,11 @@ def say_core_gate(gate: GateResult, *, err: bool = False, slot: str = "") -> Non
     say_gate(gate, err=err, prefix=slot)
 
 
+def say_core_step(progress: Progress) -> None:
+    if progress.step and progress.seconds is not None:
+        say(f"  {progress.gate:<8} {progress.step:<20} {progress.seconds:6.1f} s", err=True)
+
+
 def _measured(gate: str, figures: Mapping[str, Any]) -> str:
     if gate == "formal":
         words = f"bounded checks that hold: {len(figures['depths'])}"
@@ -41,13 +47,29 @@ def _measured(gate: str, figures: Mapping[str, Any]) -> str:
     }[gate].format_map(figures)
 
 
+def _say_reports(figures: Mapping[str, Any]) -> None:
+    if modules := figures.get("modules"):
+        rows = [(name, *used.values()) for name, used in modules.items()]
+        say_table(["Module", "LUT4, estimated", "Flip-flops", "LUT-RAM", "Block RAM", "DSP"], rows)
+        say()
+    if causes := figures.get("cycles_per_1000_instructions"):
+        say_table(["CoreMark's cycles go to", "Per 1,000 instructions"], [*causes.items()])
+        say()
+    for path in figures.get("worst_paths", ())[:1]:
+        rows = [
+            (s["arrival_ns"], s["cells"], s["cell_type"], s["near"], " ".join(s["lines"]))
+            for s in path["steps"]
+        ]
+        say_table(["At ns", "Cells", "Of type", "The critical path is near", "Lines"], rows)
+        scaled = figures["fmax_by_multiplier_delay"].items()
+        others = ", ".join(f"{mhz} MHz at {scale}" for scale, mhz in scaled)
+        say(f"\nA multiplier's delay is our estimate. Fmax would be {others} that delay.\n")
+
+
 def say_evaluation(result: Evaluation, targets: Mapping[str, float | None]) -> None:
     say(f"\n{result.feedback}\n")
     for gate in result.gates:
-        if path := gate.get("figures", {}).get("critical_path"):
-            rows = [(s["arrival_ns"], s["cells"], s["cell_type"], s["near"]) for s in path]
-            say_table(["At ns", "Cells", "Of type", "The critical path is near"], rows)
-            say()
+        _say_reports(gate.get("figures", {}))
     figures = [
         (words, f"{value:,}", f"{targets[name]:,g}" if targets.get(name) else "")
         for name, words in _FIGURES.items()

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,7 +12,9 @@ import msgspec
 
 from tecpatl.cpu.store import digest
 from tecpatl.errors import InputError
+from tecpatl.tasks.design import HEADER_SUFFIXES, Design, Place
 from tecpatl.tasks.files import field_error, read_text
+from tecpatl.tasks.linking import Linked, code_of, link
 from tecpatl.tasks.yaml_file import read_yaml
 
 _HOMES = (Path("cores"), Path(__file__).parents[1] / "suite" / "cores")
@@ -24,7 +27,7 @@ class Settings(msgspec.Struct, frozen=True):
 
     schema_version: Literal[1] = 1
     nret: Literal[1, 2] | None = None
-    """RVFI channels. By default, as many as the core has ports for."""
+    """Not used: a core has as many RVFI channels as it has ports for."""
     targets: dict[str, Any] | None = None
     """Numbers. One that is 0 or blank is no goal."""
     current: dict[str, Any] | None = None
@@ -41,9 +44,20 @@ class Core:
     """By path within the folder, in the order that the tools read them."""
     tests: Mapping[str, str]
 
+    @cached_property
+    def linked(self) -> Linked:
+        """The one text that the tools read. An `include means a file under rtl/."""
+        files = {path.removeprefix("rtl/"): text for path, text in self.rtl.items()}
+        if any("`include" in code_of(text) for text in files.values()):
+            return link(Design.of(files).text)
+        # The linker has another order, and a netlist's Fmax depends on the order.
+        files = {name: text for name, text in files.items() if name.endswith(_SOURCES)}
+        places = [Place(name, n + 1) for name in files for n in range(files[name].count("\n"))]
+        return Linked("".join(files.values()), places)
+
     @property
     def source(self) -> str:
-        return "".join(self.rtl.values())
+        return self.linked.text
 
     @property
     def content_hash(self) -> str:
@@ -55,12 +69,9 @@ class Core:
 
     def place(self, line: int) -> tuple[str, int]:
         """The file that holds a line of `source`, and its number there."""
-        *earlier, last = self.rtl
-        for name in earlier:
-            if line <= (length := self.rtl[name].count("\n")):
-                return name, line
-            line -= length
-        return last, line
+        places = (place for place in reversed((self.linked.places or ())[:line]) if place)
+        place = next(places, None)
+        return (f"rtl/{place.file}", place.line) if place else (next(iter(self.rtl)), 1)
 
 
 def load_core(name: str) -> Core:
@@ -70,8 +81,8 @@ def load_core(name: str) -> Core:
     if (folder := next((p for p in places if (p / "rtl").is_dir()), None)) is None:
         known = sorted({path.parent.name for home in homes for path in home.glob("*/rtl")})
         raise InputError(f"{name} is no folder with rtl/ in it. The cores: {', '.join(known)}.")
-    rtl = _read(folder, "rtl", _SOURCES)
-    if not rtl:
+    rtl = _read(folder, "rtl", (*_SOURCES, *HEADER_SUFFIXES))
+    if not any(file.endswith(_SOURCES) for file in rtl):
         raise InputError(f"{folder / 'rtl'} has no .sv or .v file.")
     ordered = sorted(rtl, key=lambda file: _turn(file, rtl[file]))
     tests = _read(folder, "test", (".py",))

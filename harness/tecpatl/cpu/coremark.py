@@ -1,17 +1,20 @@
 """Run CoreMark on the core, check its results, and count its cycles."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
+from tecpatl.cpu import profile
 from tecpatl.cpu.contract import START_MARKER, STOP_MARKER, UART
-from tecpatl.cpu.cosim import run_program
-from tecpatl.cpu.idle import breakdown
+from tecpatl.cpu.cosim import NO_STALLS, run_program
 from tecpatl.cpu.programs.compiled import ITERATIONS, coremark
-from tecpatl.cpu.simulator import Recording
+from tecpatl.cpu.simulator import Recording, Stalls
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 
 STALL_SEED = 0xDEADBEEF
 """Fixed, so that all cores are timed on the same stalls."""
+_PROFILED = 700_000
+"""Instructions, from the first: about two iterations."""
 
 # The known results of the 2K performance run. The last CRC depends on the iterations.
 _MUST_PRINT = {
@@ -26,8 +29,18 @@ _MUST_PRINT = {
 
 def check(bench: Path, stall_seed: int = STALL_SEED) -> GateResult:
     """Each instruction is compared too, so no core can skip the work and print the answers."""
-    recording, failure = run_program("coremark", bench, coremark(), stall_seed)
-    return failure or measure(recording)
+    recording, failure = run_program("coremark", bench, coremark(), Stalls(stall_seed))
+    result = failure or measure(recording)
+    if not result.figures:
+        return result
+    runs = []
+    for stalls in (NO_STALLS, Stalls(stall_seed, fetch=0)):
+        start, failure = run_program("coremark", bench, coremark(), stalls, most=_PROFILED)
+        if failure:
+            return failure
+        runs.append(start.retired)
+    causes = profile.causes(runs[0], runs[1], recording.retired[:_PROFILED])
+    return replace(result, figures={**result.figures, "cycles_per_1000_instructions": causes})
 
 
 def measure(recording: Recording) -> GateResult:
@@ -52,6 +65,7 @@ def measure(recording: Recording) -> GateResult:
         "cycles": cycles,
         "instructions": int(timed.sum()),
         "coremark_per_mhz": round(ITERATIONS * 1e6 / cycles, 4),
-        "stalls": breakdown(retired[timed]),
+        "stalls": profile.breakdown(retired[timed]),
+        "mix": profile.mix(retired[timed]),
     }
     return GateResult("coremark", Status.PASS, figures=figures)

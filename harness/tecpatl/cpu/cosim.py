@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +13,13 @@ from tecpatl.cpu.contract import UART
 from tecpatl.cpu.programs import compiled, directed
 from tecpatl.cpu.programs.listing import Program
 from tecpatl.cpu.programs.random_program import random_program
-from tecpatl.cpu.simulator import Recording, Start, simulate
+from tecpatl.cpu.simulator import Recording, Stalls, Start, simulate
 from tecpatl.cpu.store import digest, stored
 from tecpatl.errors import HarnessError
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 
 RANDOM_PROGRAMS = 24
-NO_STALLS = 0
+NO_STALLS = Stalls(0)
 MOST_CYCLES = 50_000_000
 _POWER_UP = Start()
 
@@ -28,7 +29,11 @@ def check(bench: Path, seed: int) -> GateResult:
     runs = instructions = 0
     cuts = random.Random(seed)
     for program, stalls in _runs(seed):
-        for start in (_POWER_UP, Start(scrambled=True), Start(false_start=cuts.randint(1, 400))):
+        for start in (
+            _POWER_UP,
+            Start(scrambled=True),
+            Start(False, program, cuts.randint(1, 400)),
+        ):
             recording, failure = run_program("cosim", bench, program, stalls, start)
             if failure:
                 return failure
@@ -37,17 +42,24 @@ def check(bench: Path, seed: int) -> GateResult:
 
 
 def run_program(
-    gate: str, bench: Path, program: Program, stall_seed: int, start: Start = _POWER_UP
+    gate: str,
+    bench: Path,
+    program: Program,
+    stalls: Stalls,
+    start: Start = _POWER_UP,
+    most: int | None = None,
 ) -> tuple[Recording, GateResult | None]:
-    expected = effects_of(program)
-    recording = simulate(bench, program.image, stall_seed, len(expected), MOST_CYCLES, start)
+    """With `most`, only so many instructions are run."""
+    expected = effects_of(program)[:most]
+    recording = simulate(bench, program.image, stalls, len(expected), MOST_CYCLES, start)
+    if most:  # the core runs on, and stores more
+        recording = replace(
+            recording, stores=recording.stores[: np.count_nonzero(expected["mem_wmask"])]
+        )
     if (difference := first_difference(expected, recording)) is None:
         return recording, None
-    stalls = f"stall seed {stall_seed:#x}" if stall_seed else "no stalls"
-    state = " and random state at power-up" * start.scrambled
-    if start.false_start:
-        state += f" and a second reset after {start.false_start} cycles"
-    message = f"{program.name}, with {stalls}{state}: {difference.message}"
+    conditions = " and ".join(filter(None, map(str, (stalls, start))))
+    message = f"{program.name}, with {conditions}: {difference.message}"
     return recording, GateResult(
         gate,
         Status.FAIL,
@@ -74,7 +86,7 @@ def printed(effects: iss.Effects) -> str:
     return bytes(stores["mem_data"].astype("u1")).decode("ascii")
 
 
-def _runs(seed: int) -> Iterator[tuple[Program, int]]:
+def _runs(seed: int) -> Iterator[tuple[Program, Stalls]]:
     """The plainest failure first. Stalls part instructions, so some hazards show only without."""
     self_test = directed.self_test()
     yield self_test, NO_STALLS
@@ -87,8 +99,8 @@ def _runs(seed: int) -> Iterator[tuple[Program, int]]:
         yield program, _stalls(seed, program, 0)
 
 
-def _stalls(seed: int, program: Program, number: int) -> int:
-    return int(digest(str(seed), program.name, str(number))[:8], 16) | 1
+def _stalls(seed: int, program: Program, number: int) -> Stalls:
+    return Stalls(int(digest(str(seed), program.name, str(number))[:8], 16) | 1)
 
 
 def _self_checking(programs: Iterable[Program]) -> Iterator[Program]:

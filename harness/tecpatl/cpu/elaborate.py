@@ -3,14 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from tecpatl.cpu import toolchain
 from tecpatl.cpu.contract import TOP
+from tecpatl.cpu.origins import Origins, line_of, origins_of
 from tecpatl.gates.result import Finding
-from tecpatl.gates.yosys import run_script
 from tecpatl.templating import render
 
 _DEFECTS = {
@@ -27,6 +27,7 @@ class Design:
 
     rtlil: str
     verilog: str
+    origins: Origins = field(default_factory=dict, compare=False)
 
 
 @lru_cache(maxsize=4)
@@ -45,9 +46,7 @@ def first_match(text: str) -> str:
 
 def _elaborate(text: str, *, guarded: bool) -> Design | tuple[Finding, ...]:
     files = {"design.sv": text, "guards.v": render("tecpatl.cpu", "guards.v.j2")}
-    result = run_script(
-        "elaborate.ys.j2", files, toolchain.BUILDING, "tecpatl.cpu", top=TOP, guarded=guarded
-    )
+    result = toolchain.yosys("tecpatl.cpu", "elaborate.ys.j2", files, top=TOP, guarded=guarded)
     log = result.files.get("check.log", b"").decode()
     if defects := tuple(_defects(log)):
         return defects
@@ -61,7 +60,7 @@ def _elaborate(text: str, *, guarded: bool) -> Design | tuple[Finding, ...]:
         return defects
     if not guarded and any(map(_needs_guard, module["cells"].values())):
         return _elaborate(text, guarded=True)
-    return Design(result.text("core.il"), result.text("core.v"))
+    return Design(result.text("core.il"), result.text("core.v"), origins_of(module, text))
 
 
 def _needs_guard(cell: dict[str, Any]) -> bool:
@@ -79,12 +78,7 @@ def _beyond_guards(module: dict[str, Any]) -> Iterator[Finding]:
             yield Finding("unsynthesizable", f"the array {name} may have no negative index")
         if cell["type"] == "$pow" and any(isinstance(bit, int) for bit in cell["connections"]["B"]):
             message = "only a power of 2 may have an exponent that varies"
-            yield Finding("unsynthesizable", message, line=_line(cell))
-
-
-def _line(cell: dict[str, Any]) -> int | None:
-    place = re.search(r"design\.sv:(\d+)", cell["attributes"].get("src", ""))
-    return int(place[1]) if place else None
+            yield Finding("unsynthesizable", message, line=line_of(cell))
 
 
 def _defects(log: str) -> Iterator[Finding]:
@@ -100,7 +94,7 @@ def _clocking(module: dict[str, Any]) -> Iterator[Finding]:
     """A latch, a second edge or a derived clock would do work in time that Fmax does not count."""
     (clock,) = module["ports"]["clock"]["bits"]
     for cell in module["cells"].values():
-        line = _line(cell)
+        line = line_of(cell)
         if cell["type"] == "$ff":
             message = "this is a latch: some path through its block does not assign it"
             yield Finding("inferred_latch", message, line=line)

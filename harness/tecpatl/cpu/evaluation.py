@@ -27,6 +27,13 @@ class Figures(msgspec.Struct, frozen=True, kw_only=True):
     block_ram: int | None = None
     dsp: int | None = None
 
+    @property
+    def fitness_if_proven(self) -> float | None:
+        """What `fitness` will be if the other gates pass. It is known once the core is routed."""
+        if self.coremark_per_mhz is None or self.fmax_mhz is None:
+            return None
+        return round(self.coremark_per_mhz * self.fmax_mhz, 2)
+
 
 class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
     """The judgement of one RV32IM core."""
@@ -77,9 +84,8 @@ def _figures(gates: Sequence[GateResult], scored: bool) -> Figures:
     measured: dict[str, Any] = {}
     for gate in gates:
         measured |= gate.figures or {} if gate.status == Status.PASS else {}
-    if scored:
-        measured["fitness"] = round(measured["coremark_per_mhz"] * measured["fmax_mhz"], 2)
-    return msgspec.convert(measured, Figures)
+    figures = msgspec.convert(measured, Figures)
+    return msgspec.structs.replace(figures, fitness=figures.fitness_if_proven if scored else None)
 
 
 def _feedback(core: Core, deciding: GateResult | None, gates: Sequence[GateResult]) -> str:

@@ -24,8 +24,7 @@ def parsed(core: Core) -> Parsed:
 
 
 def channels(core: Core) -> int:
-    has_second = any(port.name == "io_rvfi_valid_1" for port in parsed(core).ports or ())
-    return core.settings.nret or 1 + has_second
+    return 1 + any(re.fullmatch(r"io_rvfi_\w+_1", port.name) for port in parsed(core).ports or ())
 
 
 def check(core: Core) -> GateResult:
@@ -44,7 +43,8 @@ def in_file(core: Core, finding: Finding) -> Finding:
     if finding.line is None:
         return finding
     file, line = core.place(finding.line)
-    return replace(finding, file=file, line=line)
+    why = core.linked.not_included.get(finding.line) if finding.kind == "include" else None
+    return replace(finding, message=why or finding.message, file=file, line=line)
 
 
 def _dead_branches(source: str) -> Iterator[Finding]:

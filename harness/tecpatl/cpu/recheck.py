@@ -4,12 +4,13 @@ from pathlib import Path
 
 from tecpatl.cpu import coremark, cosim
 from tecpatl.cpu.programs.compiled import unseen
+from tecpatl.cpu.simulator import Stalls
 from tecpatl.gates.result import GateResult, Status
 
 
 def timings(bench: Path, seed: int) -> GateResult:
     """The cycles of CoreMark and of the unseen program, both under the stalls of `seed`."""
-    recording, failure = cosim.run_program("recheck", bench, unseen(seed), seed | 1)
+    recording, failure = cosim.run_program("recheck", bench, unseen(seed), Stalls(seed | 1))
     timed = failure or coremark.check(bench, seed | 1)
     if not timed.figures:
         return timed

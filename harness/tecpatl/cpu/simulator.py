@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tecpatl.cpu import toolchain
 from tecpatl.cpu.contract import TOP
+from tecpatl.cpu.programs.listing import Program
 from tecpatl.cpu.store import digest, stored
 from tecpatl.errors import HarnessError
 from tecpatl.tools.limits import Limits
@@ -28,12 +29,35 @@ RETIRED = np.dtype(
 STORES = np.dtype([(name, "u4") for name in ("cycle", "address", "lanes", "data")])
 
 
+class Stalls(NamedTuple):
+    """How many cycles in 128 each bus stalls. Seed 0 never stalls."""
+
+    seed: int
+    fetch: int = 28
+    data: int = 28
+
+    def __str__(self) -> str:
+        if not self.seed:
+            return "no stalls"
+        rates = f" (of 128 cycles, {self.fetch} on fetch and {self.data} on data)"
+        return f"stall seed {self.seed:#x}{rates * (self != Stalls(self.seed))}"
+
+
 class Start(NamedTuple):
     """The state that a program's reset finds. By default, that which synthesis builds: all 0."""
 
     scrambled: bool = False
-    false_start: int = 0
-    """Cycles for which the program has already run."""
+    earlier: Program | None = None
+    cycles: int = 0
+    """For which the earlier program has run."""
+    resets: int = 1
+    """That follow it, a cycle apart."""
+
+    def __str__(self) -> str:
+        if not self.earlier:
+            return "random state at power-up" * self.scrambled
+        resets = "a second reset" if self.resets == 1 else f"{self.resets} more resets"
+        return f"{resets} after {self.cycles:,} cycles of another program, {self.earlier.name}"
 
 
 @dataclass(frozen=True)
@@ -73,12 +97,14 @@ def build(verilog: str, channels: int) -> Path:
 
 
 def simulate(
-    bench: Path, image: bytes, stall_seed: int, instructions: int, most_cycles: int, start: Start
+    bench: Path, image: bytes, stalls: Stalls, instructions: int, most_cycles: int, start: Start
 ) -> Recording:
     with scratch_folder() as folder:
         (folder / "image.bin").write_bytes(image)
-        numbers = map(str, (stall_seed, instructions, most_cycles, *map(int, start)))
-        completed = run([bench, "image.bin", *numbers], folder, _RUNNING)
+        if start.earlier:
+            (folder / "earlier.bin").write_bytes(start.earlier.image)
+        numbers = (*stalls, instructions, most_cycles, start.scrambled, start.cycles, start.resets)
+        completed = run([bench, *(f"{number:d}" for number in numbers)], folder, _RUNNING)
         if not completed.ok:
             why = completed.exceeded or completed.output.strip()[:200] or "is the disk full?"
             raise HarnessError(f"The simulation of the core failed: {why}")

@@ -11,7 +11,6 @@ from tecpatl.cpu.lint import parsed
 from tecpatl.gates.result import Finding, GateResult, Label, Status, TestResult
 from tecpatl.gates.simulator.icarus import compile_design, simulate
 from tecpatl.gates.simulator.testbench import outcome_of
-from tecpatl.gates.yosys import run_script
 from tecpatl.tools.limits import Limits, portable
 from tecpatl.tools.parallel import in_parallel
 from tecpatl.tools.process import scratch_folder
@@ -43,7 +42,7 @@ def check(core: Core) -> GateResult:
 
 def _run(core: Core, module: str) -> list[TestResult] | Finding:
     name, design = f"test_{module}", {"design.sv": first_match(parsed(core).for_synthesis)}
-    lowered = run_script("unit.ys.j2", design, toolchain.BUILDING, __package__, top=module)
+    lowered = toolchain.yosys(__package__, "unit.ys.j2", design, top=module)
     with scratch_folder() as folder:
         if lowered.error or compile_design(
             folder, {"unit.v": lowered.text("unit.v")}, [module], _LIMITS

@@ -17,6 +17,7 @@ from tecpatl.tools.limits import Limits, portable
 from tecpatl.tools.process import run, scratch_folder
 
 _CRASH = re.compile(r"Yosys crashed|ERROR: (Assert|Abort)")
+_ABC_CRASH = re.compile(r"ABC: execution of command|open ABC output file")
 _TRISTATE = re.compile(r"\b(?:(?:buf|not)if[01]|r?[npc]mos)\b")
 TURNS = (4, 8, 16, 32, 64, 256)
 """The bounds that are tried for a loop or a recursion that signals end."""
@@ -28,6 +29,11 @@ class YosysRun:
     """All that the script's folder held at the end, its inputs included."""
     error: str | None
     exceeded: str | None
+
+    @property
+    def crashed(self) -> bool:
+        """Yosys or ABC failed by a fault of its own, whatever the design."""
+        return bool(self.error and (_CRASH.search(self.error) or _ABC_CRASH.search(self.error)))
 
     def text(self, name: str) -> str:
         if name not in self.files:

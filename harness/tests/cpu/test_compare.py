@@ -7,8 +7,8 @@ import pytest
 
 from tecpatl.cpu import contract, coremark
 from tecpatl.cpu.compare import first_difference, listing
-from tecpatl.cpu.idle import breakdown
 from tecpatl.cpu.iss import execute
+from tecpatl.cpu.profile import breakdown
 from tecpatl.cpu.programs.listing import Listing
 from tecpatl.cpu.simulator import RETIRED, STORES, Recording
 from tecpatl.gates.result import Status

@@ -13,6 +13,11 @@ from tecpatl.cpu.judge import GATES, evaluate
 
 CORES = pytest.mark.parametrize("name", sorted(p.parent.name for p in ROOT.glob("cores/*/rtl")))
 SLOW = ("formal", "pnr")
+MEASURES = {
+    "synth": {"lut4", "ff", "lut_ram", "block_ram", "dsp"},
+    "coremark": {"coremark_per_mhz", "cycles"},
+    "pnr": {"fmax_mhz"},
+}
 
 
 @pytest.mark.parametrize(
@@ -25,7 +30,10 @@ def test_gate(name, gate):
     result = evaluate(core, gates=[gate])
     assert result.verdict == "PASS", result.feedback
     measured = {k: v for k, v in msgspec.to_builtins(result.figures).items() if v is not None}
-    assert (core.settings.current or {}) | measured == (core.settings.current or measured)
+    assert measured.keys() == MEASURES.get(gate, set())
+    if measured and core.settings.current is None:
+        pytest.skip("it passes, but has no figures on record to compare")
+    assert measured == {key: core.settings.current[key] for key in measured}
 
 
 @CORES

@@ -10,7 +10,9 @@ import psutil
 import pytest
 from planted import planted
 
+from tecpatl.cpu import store
 from tecpatl.cpu.elaborate import elaborate
+from tecpatl.cpu.formal import sby
 from tecpatl.cpu.formal.checks import checks, deep_checks
 from tecpatl.cpu.formal.counterexample import read_cycles
 from tecpatl.cpu.formal.depths import Depths, depths_of
@@ -91,8 +93,17 @@ def test_a_check_too_short_to_meet_its_instruction_is_no_pass(rtlil):
 
 @pytest.mark.cpu
 def test_a_solver_out_of_time_is_no_pass(rtlil):
-    answer = solve(rtlil, 1, CHECKS["registers"], "bmc", replace(LIMITS, cpu_seconds=3))
-    assert explain(CHECKS["registers"], "bmc", answer, 1).status == Status.UNDECIDED
+    endless = replace(CHECKS["registers"], depth=200)
+    answer = solve(rtlil, 1, endless, "bmc", replace(LIMITS, cpu_seconds=3))
+    assert explain(endless, "bmc", answer, 1).status == Status.UNDECIDED
+
+
+def test_an_answer_is_kept_but_a_time_out_is_not(monkeypatch, tmp_path):
+    answers = [Answer("FAIL"), Answer("PASS"), Answer("LIMIT")]
+    monkeypatch.setattr(store, "cache_dir", lambda: tmp_path)
+    monkeypatch.setattr(sby, "_run", lambda *_: answers.pop())
+    statuses = [solve("", 1, CHECKS["alu"], "bmc", LIMITS).status for _ in range(3)]
+    assert statuses == ["LIMIT", "PASS", "PASS"]
 
 
 @pytest.mark.cpu

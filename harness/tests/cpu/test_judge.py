@@ -9,14 +9,17 @@ from click.testing import CliRunner
 from planted import BASELINE, edit, planted
 
 from tecpatl.cli import cli
-from tecpatl.cpu import judge
+from tecpatl.cpu import judge, toolchain
 from tecpatl.cpu.core import Settings, load_core
-from tecpatl.cpu.elaborate import elaborate
+from tecpatl.cpu.elaborate import Design, elaborate
 from tecpatl.cpu.evaluation import conclude, schema
+from tecpatl.cpu.fpga.gates import check_synthesis
 from tecpatl.cpu.lint import parsed
 from tecpatl.cpu.programs.compiled import _vendored, coremark_sources
 from tecpatl.errors import HarnessError
 from tecpatl.gates.result import GateResult, Label, Status
+from tecpatl.gates.runner import guarded
+from tecpatl.gates.yosys import YosysRun
 
 
 @pytest.fixture
@@ -85,11 +88,49 @@ def test_a_fault_is_placed_in_its_own_file(mine):
 
 
 def test_the_ports_are_the_contracts(mine):
-    (mine / "core.yaml").write_text("nret: 2")
+    change(mine / "rtl/core.sv", "wdata_0\n);", "wdata_0, output logic io_rvfi_trap_1\n);")
     result = json.loads(run(mine, "--json").stdout)
     jsonschema.validate(result, schema())
     assert (result["verdict"], result["label"]) == ("LINT_FAIL", "interface_mismatch")
     assert "port io_rvfi_valid_1 is missing" in result["feedback"]
+
+
+def test_a_file_under_rtl_can_be_included(mine):
+    (mine / "rtl/parts").mkdir()
+    (mine / "rtl/parts/product.svh").write_text("\nwire signed [63:0] product = wide_a * wide_b;")
+    line = "wire signed [63:0] product = wide_a * wide_b;"
+    change(mine / "rtl/multiplier.sv", line, '`include "product.svh"')
+    assert [f for f in parsed(load_core(str(mine))).findings if f.severity == "error"] == []
+    change(mine / "rtl/parts/product.svh", "wide_b", "wide_c")
+    assert "rtl/parts/product.svh:2:39: error:" in run(mine).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("../core.yaml", "cannot reach outside"), ("gone.svh", "no such file to `include")],
+)
+def test_no_other_file_can_be_included(mine, name, message):
+    change(mine / "rtl/alu.sv", "module alu", f'`include "{name}"\nmodule alu')
+    result = run(mine)
+    assert result.exit_code == 1 and "rtl/alu.sv:2:" in result.stdout and message in result.stdout
+
+
+@pytest.mark.parametrize(
+    "error", ["Yosys crashed (status -11)", "ERROR: Assert `n > 0' failed in kernel/rtlil.cc:9."]
+)
+def test_a_crash_of_yosys_is_not_the_cores_fault(monkeypatch, error):
+    monkeypatch.setattr(toolchain, "run_script", lambda *_, **__: YosysRun({}, error, None))
+    for step in (lambda: elaborate(error), lambda: check_synthesis(Design(error, ""))):
+        result = guarded(lambda _, step=step: step(), "synth")
+        assert result.status == Status.ERROR and error in result.reason
+
+
+@pytest.mark.parametrize("file", ["cpu/iss.py", "gates/yosys.py", "tools/pins/cpu.txt"])
+def test_no_result_outlives_a_change_to_the_judge(tmp_path, file):
+    for version in "12":
+        (tmp_path / version / file).parent.mkdir(parents=True)
+        (tmp_path / version / file).write_text(version)
+    assert judge.fingerprint(tmp_path / "1") != judge.fingerprint(tmp_path / "2")
 
 
 MEASURED = [
@@ -118,6 +159,25 @@ def test_a_comment_changes_nothing_that_is_measured():
 
     commented = planted(edit("alu.sv", "module alu", "// A remark.\n\nmodule alu"))
     assert netlist(commented) == netlist(planted())
+
+
+@pytest.mark.cpu
+def test_a_result_says_where_area_and_cycles_go():
+    heard = []
+    result = judge.evaluate(planted(), gates=["synth", "coremark"], on_progress=heard.append)
+    figures = {key: value for g in result.gates for key, value in g.get("figures", {}).items()}
+    modules = figures["modules"]
+    assert (modules["register_file"]["lut_ram"], modules["multiplier"]["dsp"]) == (32, 8)
+    assert sum(used["ff"] for used in modules.values()) == figures["ff"]
+    assert sum(used["lut4"] for used in modules.values()) == pytest.approx(figures["lut4"], abs=6)
+    assert sum(figures["mix"].values()) == figures["instructions"]
+    causes = figures["cycles_per_1000_instructions"]
+    assert (causes["retiring"], causes["after_untaken_branch"]) == (1000, 0)
+    whole = 1000 * figures["cycles"] / figures["instructions"]
+    assert sum(causes.values()) == pytest.approx(whole, rel=0.02)
+    assert [(each.gate, each.seconds is None) for each in heard] == [
+        (gate, begins) for gate in ("lint", "synth", "coremark") for begins in (True, False)
+    ]
 
 
 def flip_flops(*edits):
@@ -174,7 +234,7 @@ def test_a_second_channel_is_judged(mine):
     ports = [line.rstrip(",").replace("_0", "_1") for line in ports if "rvfi" in line]
     ties = "".join(f"assign {line.split()[-1]} = '0;\n" for line in ports)
     change(mine / "rtl/core.sv", "mem_wdata_0\n);", f"mem_wdata_0,\n{','.join(ports)});\n{ties}")
-    (mine / "core.yaml").unlink()
+    (mine / "core.yaml").write_text("nret: 1")
     result = run(mine, "--gates", "formal", "--checks", "illegal,memory")
     assert result.exit_code == 0 and "PASS, of only what was asked for" in result.stdout
     change(

@@ -5,10 +5,13 @@ import pytest
 
 from tecpatl.cpu.elaborate import Design
 from tecpatl.cpu.fpga import gates
+from tecpatl.cpu.fpga.ancestry import Ancestry
+from tecpatl.cpu.fpga.report import worst_paths
 from tecpatl.cpu.fpga.routing import RoutingError
 from tecpatl.cpu.fpga.sdf import Cell, Delays, read_sdf
 from tecpatl.cpu.fpga.synthesis import SynthesisError, area
-from tecpatl.cpu.fpga.timing import LoopError, critical_path
+from tecpatl.cpu.fpga.timing import LoopError, critical_path, slowest_paths
+from tecpatl.cpu.origins import Origin
 from tecpatl.errors import HarnessError
 from tecpatl.gates.result import Label
 
@@ -66,6 +69,7 @@ def routed(monkeypatch, wires):
 
     monkeypatch.setattr(gates, "route", route)
     monkeypatch.setattr(gates, "synthesise", lambda *_: None)
+    monkeypatch.setattr(gates, "sources_of", lambda _: Ancestry({}, {}))
     return gates.check_routing(Design("", ""))
 
 
@@ -73,6 +77,36 @@ def test_fmax_is_the_median_of_three_seeds(monkeypatch):
     figures = routed(monkeypatch, [500, 4500, 2000]).figures
     assert (figures["seed_fmax_mhz"], figures["fmax_mhz"]) == ([500, 100, 200], 200)
     assert figures["critical_path"][-1]["arrival_ns"] == 4.95
+
+
+def test_fmax_is_also_given_for_other_delays_of_a_multiplier(monkeypatch):
+    routed(monkeypatch, [0, 0, 0])
+    monkeypatch.setattr(gates, "route", lambda *_: through(Cell("MULT18X18"), "A3", "DOUT9", 875))
+    figures = gates.check_routing(Design("", "")).figures
+    assert figures["fmax_by_multiplier_delay"] == {"0.5x": 250, "1.5x": 125}
+
+
+def test_the_worst_paths_end_in_different_registers_and_name_their_lines():
+    flop, lut = Cell("DFF", {("CLK", "Q"): 200}, {"D": 50}), Cell("LUT4", {("I0", "F"): 500})
+    wires = {(("a0", "Q"), ("lut", "I0")): 100}
+    wires |= {
+        (("lut", "F"), (name, "D")): ps for name, ps in {"b0": 300, "b1": 250, "a0": 50}.items()
+    }
+    delays = Delays({"a0": flop, "b0": flop, "b1": flop, "lut": lut}, wires)
+    origins = {
+        "a": Origin("m", 1, "a", False, ("x",), "rtl/m.sv"),
+        "x": Origin("m", 2, "x", True, ("a",), "rtl/m.sv"),
+        "y": Origin("m", 3, "y", True, ("x",), "rtl/m.sv"),
+        "b": Origin("m", 4, "b", False, ("x", "y"), "rtl/m.sv"),
+    }
+    ancestry = Ancestry({"a0": "a", "b0": "b", "b1": "b"}, {})
+    first, second = worst_paths(slowest_paths(delays), ancestry, origins)
+    assert (first["period_ns"], first["wires_ns"], second["period_ns"]) == (1.15, 0.4, 0.9)
+    assert [(step["near"], step["lines"]) for step in first["steps"]] == [
+        ("a", ["rtl/m.sv:1"]),
+        ("y", ["rtl/m.sv:2", "rtl/m.sv:3"]),
+        ("b", ["rtl/m.sv:4"]),
+    ]
 
 
 def test_a_seed_that_does_not_route_is_not_left_out(monkeypatch):

@@ -1,6 +1,8 @@
 """The formal gate: every check must hold, and must be shown to check something."""
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
@@ -11,6 +13,7 @@ from tecpatl.cpu.formal.checks import Check, checks, deep_checks
 from tecpatl.cpu.formal.depths import RESET_CYCLES, depths_of
 from tecpatl.cpu.formal.sby import Answer, solve
 from tecpatl.cpu.programs import directed
+from tecpatl.cpu.progress import OnProgress, reported
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 from tecpatl.tools.limits import Limits
 from tecpatl.tools.parallel import in_parallel
@@ -36,8 +39,21 @@ _MEANINGS = {
 
 
 def check(
-    design: Design, channels: int, bench: Path, only: Collection[str], deep: bool
+    design: Design,
+    channels: int,
+    bench: Path,
+    only: Collection[str],
+    deep: bool,
+    solver_seconds: int,
+    on_progress: OnProgress,
 ) -> GateResult:
+    def solver(limits: Limits) -> Callable[[Check, str], Answer]:
+        def answer(check: Check, mode: str) -> Answer:
+            with reported(on_progress, "formal", check.name + " (cover)" * (mode == "cover")):
+                return solve(design.rtlil, channels, check, mode, limits)
+
+        return answer
+
     recordings = []
     for program in (directed.self_test(), directed.edge_values()):
         recording, failure = run_program("formal", bench, program, NO_STALLS)
@@ -49,14 +65,17 @@ def check(
     if (deepest := max(each.depth for each in chosen)) > MOST_CYCLES:
         return _undecided(f"The core is so slow that a proof would need {deepest:,} cycles.")
     jobs = [(each, mode) for mode in ("bmc", "cover") for each in chosen]
-    for (each, mode), answer in _answers(design, channels, jobs, LIMITS):
+    spent: defaultdict[str, float] = defaultdict(float)
+    for (each, mode), answer in _answers(solver(replace(LIMITS, cpu_seconds=solver_seconds)), jobs):
+        spent[each.name] += answer.cpu_seconds
         if answer.status != "PASS":
             return explain(each, mode, answer, channels)
     figures: dict[str, object] = {"depths": {each.name: each.depth for each in chosen}}
+    figures["cpu_seconds"] = {name: round(seconds, 1) for name, seconds in spent.items()}
     if deep:
         proven = []
         jobs = [(each, "bmc") for each in deep_checks(chosen)]
-        for (each, mode), answer in _answers(design, channels, jobs, DEEP_LIMITS, "FAIL"):
+        for (each, mode), answer in _answers(solver(DEEP_LIMITS), jobs, "FAIL"):
             if answer.status == "FAIL":
                 return explain(each, mode, answer, channels)
             proven += [each.name] * (answer.status == "PASS")
@@ -65,7 +84,7 @@ def check(
 
 
 def _answers(
-    design: Design, channels: int, jobs: list[tuple[Check, str]], limits: Limits, *last: str
+    solver: Callable[[Check, str], Answer], jobs: list[tuple[Check, str]], *last: str
 ) -> Iterator[tuple[tuple[Check, str], Answer]]:
     """In order. No job begins after an answer of `last`: by default, any but a pass."""
     decided = Event()
@@ -73,7 +92,7 @@ def _answers(
     def answer(job: tuple[Check, str]) -> Answer | None:
         if decided.is_set():
             return None
-        result = solve(design.rtlil, channels, *job, limits)
+        result = solver(*job)
         if result.status in (last or ("FAIL", "LIMIT")):
             decided.set()
         return result
@@ -85,7 +104,9 @@ def _answers(
 def explain(check: Check, mode: str, answer: Answer, channels: int) -> GateResult:
     """Neither a solver's limit nor a check that reaches nothing is a pass."""
     if answer.status == "LIMIT":
-        return _undecided(f"The solver met its limit on the check {check.name}.")
+        return _undecided(
+            f"The solver met its limit on the check {check.name}. --solver-seconds gives it longer."
+        )
     if mode == "cover":
         unreached = ", ".join(label.removeprefix("reach_") for label in answer.labels)
         return _undecided(

@@ -4,12 +4,16 @@ import os
 import re
 import shlex
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import cast
+
+import msgspec
 
 from tecpatl.cpu import contract, toolchain
 from tecpatl.cpu.formal.checks import Check
 from tecpatl.cpu.formal.depths import RESET_CYCLES
+from tecpatl.cpu.store import digest, stored
 from tecpatl.errors import HarnessError
 from tecpatl.templating import render
 from tecpatl.tools import eda
@@ -28,6 +32,11 @@ class Answer:
     """The assertions that failed, or the covers that were not reached."""
     trace: str = ""
     """A counterexample, as VCD."""
+    cpu_seconds: float = field(default=0, compare=False)
+
+
+class _OutOfTime(Exception):
+    """More time may bring an answer, so this is never stored."""
 
 
 def solve(rtlil: str, channels: int, check: Check, mode: str, limits: Limits) -> Answer:
@@ -36,11 +45,13 @@ def solve(rtlil: str, channels: int, check: Check, mode: str, limits: Limits) ->
     A proof is first tried with the arithmetic that it should not depend on giving any value at
     all. That is much quicker, and what holds then holds of the core. Only the core itself can fail.
     """
-    if mode == "bmc":
-        answer = _solve(rtlil, channels, check, mode, limits, check.blind_to)
+    spent = 0.0
+    for blind_to in (check.blind_to, ()) if mode == "bmc" else ((),):
+        answer = _solve(rtlil, channels, check, mode, limits, blind_to)
+        spent += answer.cpu_seconds
         if answer.status != "FAIL":
-            return answer
-    return _solve(rtlil, channels, check, mode, limits, ())
+            break
+    return replace(answer, cpu_seconds=spent)
 
 
 def _solve(
@@ -59,6 +70,23 @@ def _solve(
         "check.sv": render(_PACKAGE, "check.sv.j2", **values),
         "job.sby": render(_PACKAGE, "job.sby.j2", check=check, mode=mode, blind_to=blind_to),
     }
+
+    def fill(folder: Path) -> None:
+        if (answer := _run(files, limits)).status == "LIMIT":
+            raise _OutOfTime(answer)
+        (folder / "answer.json").write_bytes(msgspec.json.encode(answer))
+
+    versions = toolchain.versions()
+    tools = (eda.tool_versions()["yosys"], versions["sby"], versions["bitwuzla"])
+    drivers = (Path(__file__).with_name(name).read_bytes() for name in ("sby.py", "solver.py"))
+    try:
+        folder = stored("proofs", digest(*files.values(), *tools, *drivers), fill)
+    except _OutOfTime as stopped:
+        return cast(Answer, stopped.args[0])
+    return msgspec.json.decode((folder / "answer.json").read_bytes(), type=Answer)
+
+
+def _run(files: dict[str, str], limits: Limits) -> Answer:
     with scratch_folder() as folder:
         for name, text in files.items():
             (folder / name).write_text(text, "utf-8")
@@ -67,7 +95,7 @@ def _solve(
         trace = folder / "job" / "engine_0" / "trace.vcd"
         vcd = trace.read_text("utf-8") if trace.exists() else ""
         met_limit = bool(completed.exceeded) or (folder / "job" / "limit").exists()
-    return read_log(completed.output, vcd, met_limit)
+    return replace(read_log(completed.output, vcd, met_limit), cpu_seconds=completed.cpu_seconds)
 
 
 def read_log(log: str, vcd: str, met_limit: bool) -> Answer:

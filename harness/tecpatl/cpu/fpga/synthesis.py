@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
+import msgspec
+
 from tecpatl.cpu import toolchain
+from tecpatl.cpu.fpga import ancestry
 from tecpatl.cpu.store import digest, stored
-from tecpatl.gates.yosys import run_script
 from tecpatl.tools.eda import tool_versions
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -38,14 +40,18 @@ def synthesise(board: str, core: str | None = None, renaming: int = 0) -> Path:
     """
 
     def fill(folder: Path) -> None:
-        files = {"board.v": board, "core.il": core or ""}
+        files = {"board.v": board, "core.il": ancestry.tagged(core or "")}
         values = {"has_core": core is not None, "renaming": renaming}
-        result = run_script("synth.ys.j2", files, toolchain.BUILDING, __package__, **values)
+        result = toolchain.yosys(__package__, "synth.ys.j2", files, **values)
         if result.error:
             raise SynthesisError(result.error)
         netlist = json.loads(result.text("board.json"))
         module = netlist["modules"]["board"]
         module["cells"] = {n: c for n, c in module["cells"].items() if c["type"] != "$scopeinfo"}
+        gates = json.loads(result.text("gates.json"))["modules"]["board"]
+        sources = ancestry.ancestry_of(core or "", gates, module)
+        (folder / "ancestry.json").write_bytes(msgspec.json.encode(sources))
+        ancestry.untag(module)
         for cell in module["cells"].values():
             # Only LUT4 has delays in nextpnr, whose placer would take the others for free.
             if cell["type"] in ("LUT1", "LUT2", "LUT3"):
@@ -54,9 +60,15 @@ def synthesise(board: str, core: str | None = None, renaming: int = 0) -> Path:
                 cell["type"] = "LUT4"
         (folder / "board.json").write_text(json.dumps(netlist), "utf-8")
 
-    recipe = [Path(__file__).read_bytes(), (TEMPLATES / "synth.ys.j2").read_bytes()]
+    files = (Path(__file__), Path(ancestry.__file__), TEMPLATES / "synth.ys.j2")
+    recipe = [file.read_bytes() for file in files]
     key = digest(board, core or "", str(renaming), tool_versions()["yosys"], *recipe)
     return stored("netlists", key, fill) / "board.json"
+
+
+def sources_of(netlist: Path) -> ancestry.Ancestry:
+    stored_beside = netlist.with_name("ancestry.json").read_bytes()
+    return msgspec.json.decode(stored_beside, type=ancestry.Ancestry)
 
 
 def cells_of(netlist: Path) -> dict[str, int]:

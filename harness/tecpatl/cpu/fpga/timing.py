@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from tecpatl.cpu.fpga.sdf import Cell, Delays, Pin
 from tecpatl.errors import HarnessError
@@ -44,13 +44,21 @@ class Step:
 class CriticalPath:
     period_ns: float
     steps: tuple[Step, ...]
+    cells: tuple[str, ...]
+    wires_ns: float
+    """The part of the period that lies between cells."""
 
     @property
     def fmax_mhz(self) -> float:
         return round(1000 / self.period_ns, 2)
 
 
-def critical_path(delays: Delays) -> CriticalPath:
+def critical_path(delays: Delays, multiplier_scale: float = 1) -> CriticalPath:
+    return next(slowest_paths(delays, multiplier_scale))
+
+
+def slowest_paths(delays: Delays, multiplier_scale: float = 1) -> Iterator[CriticalPath]:
+    """The longest into each pin of a register, worst first. The scale is for MULTIPLIER_PS."""
     cells = delays.cells
     fan_in: defaultdict[Pin, dict[Pin, float]] = defaultdict(dict)
     inputs, outputs = defaultdict(set), defaultdict(set)
@@ -63,7 +71,9 @@ def critical_path(delays: Delays) -> CriticalPath:
     arrival: dict[Pin, float] = {}
     for name, cell in cells.items():
         for source_port, port, delay in _arcs(cell, inputs[name], outputs[name]):
-            if _CLOCK.fullmatch(source_port):
+            if cell.type in MULTIPLIER_PS:
+                fan_in[name, port][name, source_port] = delay * multiplier_scale
+            elif _CLOCK.fullmatch(source_port):
                 arrival[name, port] = max(delay, arrival.get((name, port), 0))
             else:
                 fan_in[name, port][name, source_port] = delay
@@ -81,10 +91,16 @@ def critical_path(delays: Delays) -> CriticalPath:
     }
     if not ends:
         raise HarnessError("The routed design has no path from a register to a register.")
-    path = [max(ends, key=lambda pin: (ends[pin], pin))]
-    while path[0] in before:
-        path.insert(0, before[path[0]])
-    return CriticalPath(ends[path[-1]] / 1000, tuple(_steps(path, cells, arrival)))
+    for end in sorted(ends, key=lambda pin: (ends[pin], pin), reverse=True):
+        path = [end]
+        while path[0] in before:
+            path.insert(0, before[path[0]])
+        yield CriticalPath(
+            ends[end] / 1000,
+            tuple(_steps(path, cells, arrival)),
+            tuple(name for name, _ in groupby(pin[0] for pin in path)),
+            sum(delays.wires.get(wire, 0) for wire in pairwise(path)) / 1000,
+        )
 
 
 def _arcs(cell: Cell, inputs: set[str], outputs: set[str]) -> list[tuple[str, str, float]]:

@@ -1,8 +1,9 @@
 // The memories and devices around a core. It records what the core does, and judges nothing.
 //
-//   bench IMAGE STALL_SEED INSTRUCTIONS MOST_CYCLES SCRAMBLED FALSE_START
+//   bench STALL_SEED FETCH_STALLS DATA_STALLS INSTRUCTIONS MOST_CYCLES SCRAMBLED FALSE_START RESETS
 //
-// The program runs for FALSE_START cycles, unrecorded, before a second reset.
+// It runs image.bin. Before that, earlier.bin runs for FALSE_START cycles, unrecorded, and is
+// ended by RESETS resets, a cycle apart.
 // It writes retired.bin and stores.bin, in the layouts of simulator.py, and prints how it ended.
 #include <cinttypes>
 #include <cstdio>
@@ -17,15 +18,16 @@ constexpr uint32_t UART = 0x10000000, START_MARKER = 0x10000100, STOP_MARKER = 0
 constexpr int RESET_CYCLES = 5;
 constexpr uint32_t PATIENCE = 2000;  // cycles with no retirement
 constexpr uint32_t DRAIN = 100;      // cycles after the last one, for stores still on their way
+constexpr uint32_t USUAL_STALLS = 28;  // in 128, before and after the program
 
-// Ready 100 times in 128. Seed 0 never stalls.
+// Seed 0 never stalls.
 struct Stalls {
   uint32_t state;
-  bool ready() {
+  bool ready(uint32_t stalls) {
     state ^= state << 13;
     state ^= state >> 17;
     state ^= state << 5;
-    return (state & 127) < 100;
+    return (state & 127) < 128 - stalls;
   }
 };
 
@@ -46,19 +48,27 @@ struct Stalls {
     last_retirement = cycle;                                                                 \
   }
 
+std::vector<uint32_t> read_image(const char* name) {
+  std::vector<uint32_t> words(MEMORY_BYTES / 4);
+  FILE* image = fopen(name, "rb");
+  if (!image || !fread(words.data(), 1, MEMORY_BYTES, image)) exit(1);
+  return words;
+}
+
 int main(int, char** argv) {
-  std::vector<uint32_t> code(MEMORY_BYTES / 4);
-  FILE* image = fopen(argv[1], "rb");
+  auto number = [&] { return uint32_t(atoll(*++argv)); };
+  Stalls stalls{number()};
+  const uint32_t fetch_stalls = number(), data_stalls = number();
+  const uint32_t instructions = number(), most_cycles = number();
+  const uint32_t scrambled = number(), false_start = number(), resets = number();
   FILE* trace = fopen("retired.bin", "wb");
   FILE* stores = fopen("stores.bin", "wb");
-  if (!image || !trace || !stores || !fread(code.data(), 1, MEMORY_BYTES, image)) return 1;
-  std::vector<uint32_t> data;
-  Stalls stalls{uint32_t(atoll(argv[2]))};
-  const uint32_t instructions = atoll(argv[3]), most_cycles = atoll(argv[4]);
+  if (!trace || !stores) return 1;
+  std::vector<uint32_t> code, data;
   std::mt19937 garbage(stalls.state);
 
   VerilatedContext context;
-  context.randReset(atoi(argv[5]) ? 2 : 0);  // what has no initial value powers up with any, or 0
+  context.randReset(scrambled ? 2 : 0);  // what has no initial value powers up with any, or 0
   context.randSeed(1 + stalls.state % 1000003);
   Vcore core(&context);
   uint32_t cycle = 0, retired = 0, last_retirement = 0;
@@ -95,9 +105,9 @@ int main(int, char** argv) {
       if (tries == 3) end("unsettled");
     }
   };
-  auto answer_or_stall = [&] {
-    const bool imem_ready = stalls.ready();
-    answer(imem_ready, stalls.ready());
+  auto answer_or_stall = [&](bool in_program) {
+    const bool imem_ready = stalls.ready(in_program ? fetch_stalls : USUAL_STALLS);
+    answer(imem_ready, stalls.ready(in_program ? data_stalls : USUAL_STALLS));
   };
   auto store = [&] {
     uint32_t bits = 0;
@@ -108,7 +118,6 @@ int main(int, char** argv) {
     return core.io_dmemWData & bits;
   };
   auto reset = [&] {
-    data = code;
     core.reset = 1;
     for (int i = 0; i < RESET_CYCLES; i++) {
       answer(true, true);
@@ -118,19 +127,23 @@ int main(int, char** argv) {
   };
 
   core.clock = 0;
-  reset();
-  if (const int false_start = atoi(argv[6])) {
-    for (int i = 0; i < false_start; i++) {
-      answer_or_stall();
-      store();
-      edge();
+  if (false_start) {
+    data = code = read_image("earlier.bin");
+    for (uint32_t run = 0; run < resets; run++) {
+      reset();
+      for (uint32_t left = run ? 1 : false_start; left; left--) {
+        answer_or_stall(false);
+        store();
+        edge();
+      }
     }
-    reset();
   }
+  data = code = read_image("image.bin");
+  reset();
 
   for (;; cycle++) {
-    answer_or_stall();
     const bool running = retired < instructions;
+    answer_or_stall(running);
     RECORD(0)
 #if CHANNELS == 2
     if (running && core.io_rvfi_valid_1 && !core.io_rvfi_valid_0) end("lone_channel");

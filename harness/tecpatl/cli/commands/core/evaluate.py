@@ -21,6 +21,13 @@ def _names(context: click.Context, option: click.Parameter, text: str | None) ->
     help="For co-simulation's random programs and stalls.",
 )
 @click.option("--deep", is_flag=True, help="Try to prove multiply and divide on all operands.")
+@click.option(
+    "--solver-seconds",
+    type=click.IntRange(min=1),
+    default=900,
+    show_default=True,
+    help="The CPU time that one formal check may take.",
+)
 @json_option
 def command(
     core: str,
@@ -28,16 +35,17 @@ def command(
     checks: list[str] | None,
     seed: int,
     deep: bool,
+    solver_seconds: int,
     as_json: bool,
 ) -> None:
     """Judge CORE, a name or a folder, and measure it.
 
-    The gates: lint, unit, synth, cosim, coremark, formal, pnr. All of them take some minutes, and
+    The gates: lint, unit, synth, cosim, coremark, pnr, formal. All of them take some minutes, and
     their tools are a download of 340 MB, once.
     """
     import msgspec
 
-    from tecpatl.cli.core_display import say_core_gate, say_evaluation
+    from tecpatl.cli.core_display import say_core_gate, say_core_step, say_evaluation
     from tecpatl.cpu.core import load_core
     from tecpatl.cpu.judge import evaluate
     from tecpatl.tournament.branch import core_folder
@@ -50,6 +58,8 @@ def command(
         checks=checks,
         seed=seed,
         deep=deep,
+        solver_seconds=solver_seconds,
+        on_progress=say_core_step,
         on_gate=lambda gate: say_core_gate(gate, err=as_json),
     )
     if as_json:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from tecpatl.dataset.records import Attempt, Start
 from tecpatl.dataset.run import Run
 from tecpatl.gates.result import Label, Verdict
-from tecpatl.tasks.native import OWN_SUITE
+from tecpatl.tasks.reference_only import has_foreign_testbenches
 
 NO_VERDICT = (Verdict.ERROR, Verdict.UNDECIDED)
 _SEEN_ONLY_IN_A_BUILD = (Label.TT_TIMING, Label.TT_BUILD)
@@ -111,7 +111,7 @@ def is_reference_mismatch(run: Run, step: Step) -> bool:
     record = step.record
     # Older traces call that a logic bug.
     as_once_labelled = (record.verdict, record.label) == (Verdict.FORMAL_FAIL, Label.LOGIC_BUG)
-    imported = run.head.suite != OWN_SUITE
+    imported = has_foreign_testbenches(run.head.suite)
     return record.label == Label.REFERENCE_MISMATCH or (imported and as_once_labelled)
 
 

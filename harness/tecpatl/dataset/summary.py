@@ -13,6 +13,7 @@ from tecpatl.dataset.run import Run
 from tecpatl.gates.assurance import Assurance
 from tecpatl.gates.result import Label, Verdict
 from tecpatl.tasks.native import OWN_SUITE
+from tecpatl.tasks.reference_only import has_foreign_testbenches
 
 SCRATCH = "scratch"
 
@@ -117,7 +118,9 @@ def summary_of(run: Run, *, include_scripted: bool = False) -> RunSummary:
         ),
         None if None in costs else sum(filter(None, costs), 0.0),
         tuple((intern(a.time[:10]), a.usd) for a in billed),
-        _suite_verdict(decided[0].gates) if decided and head.suite != OWN_SUITE else None,
+        _suite_verdict(decided[0].gates)
+        if decided and has_foreign_testbenches(head.suite)
+        else None,
         run.assurance if verified else None,
         head.run_id,
         None if head.sweep_id is None else (intern(head.sweep_id), head.sample, source),

@@ -75,6 +75,16 @@ class Circuit:
         memories = self._module.get("memories", {})
         return [memories[name]["width"] * memories[name]["size"] for name in names]
 
+    def compared_constants(self) -> set[int]:
+        """The numbers that it compares something with."""
+        return {
+            int("".join(reversed(bits)), 2)
+            for cell in self.cells
+            if cell.type in ("$eq", "$ne", "$eqx", "$nex", "$lt", "$le", "$gt", "$ge")
+            for bits in cell.data["connections"].values()
+            if bits and set(bits) <= {"0", "1"}
+        }
+
     def signal(self, bit: Bit) -> Signal | None:
         """The designer's name for a net: the one nearest the top, if it has several."""
         return min(self._names.get(bit, ()), key=lambda s: s.name.count("."), default=None)

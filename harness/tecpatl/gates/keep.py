@@ -8,10 +8,12 @@ from tecpatl.errors import InputError
 from tecpatl.gates.imported import printing
 from tecpatl.gates.job import Job
 from tecpatl.gates.simulator import icarus
+from tecpatl.gates.simulator.stored import stored_playback
 from tecpatl.gates.simulator.testbench import test_environment
 from tecpatl.tasks.imported import PrintingBench
 from tecpatl.tasks.task import Task
 from tecpatl.templating import render
+from tecpatl.tools.eda import toolchain
 from tecpatl.tools.forkserver import python_environment
 from tecpatl.tools.process import run
 
@@ -35,7 +37,9 @@ def keep_simulation(job: Job, gate: str, verilog: str) -> None:
         return
     task, folder = job.task, job.keep / gate
     folder.mkdir(parents=True, exist_ok=True)
-    if task.kind.bench is None:
+    if task.kind.stimulus:
+        text = _playback_script(task, verilog, folder)
+    elif task.kind.bench is None:
         text = _cocotb_script(task, verilog, folder)
     elif isinstance(task.kind.bench, PrintingBench):
         text = printing.rerun_script(task, verilog, folder)
@@ -45,6 +49,17 @@ def keep_simulation(job: Job, gate: str, verilog: str) -> None:
     script.write_text(text, "utf-8")
     script.chmod(0o755)
     run(["/bin/sh", script], folder, job.limits, log="sim.log")
+
+
+def _playback_script(task: Task, verilog: str, folder: Path) -> str:
+    design = "tecpatl_playback.tecpatl_run_0.under_test"
+    files = stored_playback(task).files | {"design.v": icarus.TIMESCALE + verilog}
+    files["waves.v"] = render("tecpatl.gates", "waves.v.j2", top=design)
+    for name, text in files.items():
+        (folder / name).write_text(text, "utf-8")
+    sources, tops = ["design.v", "playback.v", "waves.v"], ["tecpatl_playback", "tecpatl_waves"]
+    commands = [icarus.compile_command(sources, tops), [str(toolchain().vvp), "-n", "sim.vvp"]]
+    return render("tecpatl.gates", "rerun.sh.j2", env={}, commands=map(shlex.join, commands))
 
 
 def _cocotb_script(task: Task, verilog: str, folder: Path) -> str:

@@ -13,6 +13,7 @@ from tecpatl.gates.tapeout import gate as tapeout
 from tecpatl.tasks.challenge import Challenge
 from tecpatl.tasks.imported import Imported
 from tecpatl.tasks.native import Native
+from tecpatl.tasks.reference_only import ReferenceOnly
 from tecpatl.tasks.task import Task
 
 
@@ -59,6 +60,7 @@ GATES_BY_KIND = {
         "tapeout": Gate(tapeout.check, Verdict.TT_FAIL, tapeout.prepare),
     },
 }
+GATES_BY_KIND[ReferenceOnly] = GATES_BY_KIND[Imported]
 GATES_BY_KIND[Challenge] = {
     **GATES_BY_KIND[Native],
     "score": Gate(_check_score, Verdict.SCORE_FAIL, _prepare_score),

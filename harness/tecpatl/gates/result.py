@@ -46,7 +46,7 @@ class Label(StrEnum):
     LOGIC_BUG = "logic_bug"
     ASSUMPTION_MISMATCH = "assumption_mismatch"
     REFERENCE_MISMATCH = "reference_mismatch"
-    """It differs from an imported task's reference, perhaps only where the spec is silent."""
+    """It differs from an imported reference, perhaps only where the spec is silent."""
     TIMEOUT = "timeout"
     SYNTH_FAIL = "synth_fail"
     SIM_SYNTH_MISMATCH = "sim_synth_mismatch"

@@ -11,6 +11,7 @@ from tecpatl.gates.lint import SYNTH_KINDS
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 from tecpatl.gates.simulator.icarus import compile_design
 from tecpatl.gates.simulator.playback import Playback, can_play_back
+from tecpatl.gates.simulator.stored import stored_playback
 from tecpatl.gates.simulator.testbench import Simulation
 from tecpatl.gates.slang.client import Parsed, parse
 from tecpatl.gates.slang.lowered import Trouble
@@ -22,6 +23,8 @@ from tecpatl.tools.deadline import off_the_clock
 from tecpatl.tools.limits import Limits
 from tecpatl.tools.memo import Memo
 from tecpatl.tools.process import scratch_folder
+
+_NO_CONTRACT = "On this task the reference decides, even where the spec is silent."
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,12 @@ def check(job: Job) -> GateResult:
     only_open = all(test.name in left_open for test in simulation.failures)
     label = Label.ASSUMPTION_MISMATCH if only_open else Label.LOGIC_BUG
     result = conclude("sim", job, simulation, label)
+    if (
+        result.label == Label.LOGIC_BUG
+        and job.task.kind.stimulus
+        and not job.task.kind.has_contract
+    ):
+        result = replace(result, label=Label.REFERENCE_MISMATCH, reason=_NO_CONTRACT)
     if simulation.crash and isinstance(
         design := lower(job.unit, job.task.module, job.limits), Refusal
     ):
@@ -175,6 +184,8 @@ def playback_of(task: Task, limits: Limits) -> Playback | None:
         control = None if misrun(parsed) else playback.simulate(parsed.for_simulation, limits)
         return playback if control and control.passed else None
 
+    if task.kind.stimulus:
+        return stored_playback(task)
     if task.kind.bench or not task.reference:
         return None
     try:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tecpatl.gates.imported import printing, runner
+from tecpatl.gates.simulator.stored import simulate_stored
 from tecpatl.gates.simulator.testbench import Simulation, run_cocotb
 from tecpatl.tasks.imported import PrintingBench
 from tecpatl.tasks.task import Task
@@ -19,6 +20,9 @@ def run_testbench(
     only: tuple[str, ...] = (),
 ) -> Simulation:
     """The design in `folder` has compiled alone. A suite's testbench compiles it again, whole."""
+    if task.kind.stimulus:
+        verilog = (folder / "design.v").read_text("utf-8")
+        return simulate_stored(task, verilog, limits, record=record)
     limits = limits.times(task.sim_time_factor)
     if task.kind.bench is None:
         return run_cocotb(

@@ -1,7 +1,8 @@
 """Find how a reference is clocked, reset and powered up, which no suite declares."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from tecpatl.gates.yosys import Elaborated
 from tecpatl.importers.registers import ONES, Registers, read_registers
@@ -29,6 +30,17 @@ class Clocking:
     """Why there is no clock to prove anything by, though there is state."""
     resets: tuple[FoundReset, ...] = field(default=(), compare=False)
     power_up: PowerUp | None = None
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """As task.json has them."""
+        fields = {
+            "clock": self.clock,
+            "reset": self.reset and asdict(self.reset),
+            "initial_values": self.initial_values,
+            "starts_at_zero": self.power_up is not None,
+        }
+        return {key: value for key, value in fields.items() if value}
 
 
 def find_clocking(design: Elaborated, inputs: Mapping[str, int], top: str) -> Clocking:

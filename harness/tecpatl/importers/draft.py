@@ -21,7 +21,8 @@ class Draft:
     module: str
     reference: str
     """Its top module is named `module`. Empty where the suite withholds it."""
-    bench: PrintingBench | RunnerBench
+    bench: PrintingBench | RunnerBench | None
+    """None for a reference-only task."""
     files: Mapping[str, str]
     difficulty: str = "unrated"
     start: str = ""

@@ -22,6 +22,7 @@ from tecpatl.gates.testbenches import run_testbench
 from tecpatl.gates.yosys import Elaborated, Refusal, elaborate
 from tecpatl.importers.clocking import Clocking, find_clocking
 from tecpatl.importers.draft import Broken, Draft
+from tecpatl.importers.ports import port_fields
 from tecpatl.importers.relied_on import complete_spec
 from tecpatl.tasks.imported import EXPECTED, TESTBENCH, PrintingBench
 from tecpatl.tasks.task import FULL, Task, read_task
@@ -30,8 +31,6 @@ from tecpatl.tools.limits import Limits
 from tecpatl.tools.process import scratch_folder
 
 OPTIONAL_GATES = ("synth", "netlist", "formal")
-WAIVABLE = ("delay", "sim_synth_difference")
-"""Lint findings that give a design no way to print, or to reach outside itself."""
 PATIENCE = 20
 """A design may take this many times the reference's simulated time."""
 _LIMITS = Limits()
@@ -39,6 +38,7 @@ _LIMITS = Limits()
 
 def make_task(suite: str, draft: Draft, folder: Path) -> Task:
     """Raises `Broken` where no verdict could stand."""
+    assert draft.bench is not None
     printing = isinstance(draft.bench, PrintingBench)
     bench = {key: value for key, value in asdict(draft.bench).items() if value is not None}
     data: dict[str, Any] = {
@@ -58,13 +58,13 @@ def make_task(suite: str, draft: Draft, folder: Path) -> Task:
         _write(folder / "reference.v", draft.reference)
         for name, text in draft.given.items():
             _write(folder / "given" / f"{name}.v", text)
-        data |= _interface(draft)
+        data |= port_fields(draft.unit, draft.module)
         design = elaborate(draft.unit, draft.module, _LIMITS)
         clocking = _clocking(draft, design, data["inputs"])
         skipped = {"formal": clocking.unclear} if clocking.unclear else {}
         if isinstance(design, Refusal):
             skipped = dict.fromkeys(OPTIONAL_GATES, "Yosys cannot build the suite's reference")
-        data |= _clocking_fields(clocking)
+        data |= clocking.fields
         spec = complete_spec(draft, parse(draft.unit, draft.module, _LIMITS).ports or (), clocking)
     data["testbench"] = {"kind": "printing" if printing else "runner", **bench}
     _write(folder / "spec.md", spec + "\n")
@@ -99,41 +99,10 @@ def _write(path: Path, text: str) -> None:
     path.write_text(text, "utf-8")
 
 
-def _interface(draft: Draft) -> dict[str, Any]:
-    """The reference's ports, and the lint findings that must be waived for it."""
-    parsed = parse(draft.unit, draft.module, _LIMITS)
-    errors = [
-        f for f in parsed.findings if f.severity == "error" and f.kind not in lint.SYNTH_KINDS
-    ]
-    if fatal := [finding for finding in errors if finding.kind not in WAIVABLE]:
-        raise Broken(f"its reference fails lint at line {fatal[0].line}: {fatal[0].message}")
-    if parsed.ports is None:
-        raise Broken(f"its reference has no module {draft.module}")
-    if odd := [p for p in parsed.ports if p.direction not in ("input", "output") or not p.width]:
-        raise Broken(f"its port {odd[0].name} is not a plain input or output")
-    fields: dict[str, Any] = {
-        f"{direction}s": {p.name: p.width for p in parsed.ports if p.direction == direction}
-        for direction in ("input", "output")
-    }
-    if not fields["outputs"]:
-        raise Broken("its reference has no output")
-    return fields | ({"waived": sorted({finding.kind for finding in errors})} if errors else {})
-
-
 def _clocking(draft: Draft, design: Elaborated | Refusal, inputs: dict[str, int]) -> Clocking:
     if isinstance(design, Refusal):
         return Clocking(initial_values=False)
     return find_clocking(design, inputs, draft.module)
-
-
-def _clocking_fields(clocking: Clocking) -> dict[str, Any]:
-    fields = {
-        "clock": clocking.clock,
-        "reset": clocking.reset and asdict(clocking.reset),
-        "initial_values": clocking.initial_values,
-        "starts_at_zero": clocking.power_up is not None,
-    }
-    return {key: value for key, value in fields.items() if value}
 
 
 def _record_reference(task: Task) -> int:

@@ -1,7 +1,7 @@
 """Play one recorded run of a testbench to many mutants, in one simulation."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -53,8 +53,8 @@ def play_back(
         return {}
 
     def play(designs: Mapping[str, str]) -> dict[str, str | None]:
-        with_control = {"": _linted(task, task.reference, limits), **designs}
-        failures = _side_by_side(task, with_control, playback.first_failures, limits)
+        with_control = {"": linted(task, task.reference, limits), **designs}
+        failures = side_by_side(task, with_control, playback.first_failures, limits)
         return failures if failures.pop("", "unfinished") is None else {}
 
     return _in_batches(task, mutants, play, limits, jobs)
@@ -69,7 +69,7 @@ def followers(
         return {}
 
     def play(designs: Mapping[str, str]) -> dict[str, Follower]:
-        followed = _side_by_side(task, designs, head_start.tests_followed, limits)
+        followed = side_by_side(task, designs, head_start.tests_followed, limits)
         return {name: Follower(head_start, designs[name], n) for name, n in followed.items()}
 
     return _in_batches(task, mutants, play, limits, jobs)
@@ -80,7 +80,7 @@ def _controlled(task: Task, jobs: int | None) -> HeadStart | None:
     limits = Limits()
     if not can_give_a_head_start(task, reference := simulate_reference(task, limits)):
         return None
-    head_start, verilog = HeadStart(task, reference), _linted(task, task.reference, limits)
+    head_start, verilog = HeadStart(task, reference), linted(task, task.reference, limits)
     is_faithful = partial(head_start.is_faithful, verilog, limits=limits)
     return head_start if all([*in_parallel(is_faithful, range(len(task.tests)), jobs)]) else None
 
@@ -93,30 +93,47 @@ def _in_batches(
     jobs: int | None,
 ) -> dict[str, T]:
     def play_the_legal(batch: Sequence[Mutant]) -> Mapping[str, T]:
-        return play({m.name: text for m in batch if (text := _linted(task, m.source, limits))})
+        return play({m.name: text for m in batch if (text := linted(task, m.source, limits))})
 
-    playable = [m for m in mutants if not _LOOP.search(m.source.split("\n")[m.line - 1])]
+    playable = [m for m in mutants if not may_hang(m)]
     batches = [playable[start : start + BATCH] for start in range(0, len(playable), BATCH)]
     played = in_parallel(play_the_legal, batches, jobs)
     return {name: result for batch in played for name, result in batch.items()}
 
 
-def _side_by_side(
+def may_hang(mutant: Mutant) -> bool:
+    return bool(_LOOP.search(mutant.source.split("\n")[mutant.line - 1]))
+
+
+def side_by_side(
     task: Task,
     designs: Mapping[str, str],
     play: Callable[[str, Sequence[str], Limits], Mapping[str, T]],
     limits: Limits,
 ) -> dict[str, T]:
-    """Give each design's modules names of their own, and play to them all as one text."""
+    """Play to all the designs as one text."""
+    verilog, tops = renamed_apart(task, designs.values(), limits)
+    names = dict(zip(tops, designs, strict=True))
+    return {names[top]: found for top, found in play(verilog, tops, limits.times(2)).items()}
+
+
+def renamed_apart(task: Task, designs: Iterable[str], limits: Limits) -> tuple[str, list[str]]:
+    """Variants of the reference as one text, with modules of their own names; and each top."""
     reference = Job(task, task.reference, FULL, limits).unit_by(parse_trusted)
     modules = (*parse_trusted(reference, task.module, limits).modules, *packages_in(reference))
-    module = re.compile(rf"(?<![\w$])(?:{'|'.join(map(re.escape, modules))})(?![\w$])")
-    verilog = "".join(module.sub(rf"\g<0>__{n}", text) for n, text in enumerate(designs.values()))
-    names = {f"{task.module}__{n}": name for n, name in enumerate(designs)}
-    return {names[top]: found for top, found in play(verilog, [*names], limits.times(2)).items()}
+    # A port may have a module's name, and must keep it.
+    patterns = [
+        rf"(?:(?:module\s+|endmodule\s*:\s*){name}|{name}(?=\s*#|\s+\w+\s*\(\s*[.\w]))"
+        if name in task.inputs or name in task.outputs
+        else re.escape(name)
+        for name in modules
+    ]
+    module = re.compile(rf"(?<![\w$])(?:{'|'.join(patterns)})(?![\w$])")
+    texts = [module.sub(rf"\g<0>__{n}", text) for n, text in enumerate(designs)]
+    return "".join(texts), [f"{task.module}__{n}" for n in range(len(texts))]
 
 
-def _linted(task: Task, source: str, limits: Limits) -> str:
+def linted(task: Task, source: str, limits: Limits) -> str:
     """The text that the sim gate would compile, or nothing if it would not compile it as it is."""
     job = Job(task, source, FULL, limits)
     if lint.check(job, parse_trusted).status != Status.PASS:

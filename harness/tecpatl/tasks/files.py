@@ -56,6 +56,8 @@ def read_document(path: Path, schema: str) -> dict[str, Any]:
         raise field_error(path, "schema_version", f"{version} needs a newer Tecpatl")
     if schema == "task" and isinstance(document, dict) and "suite" in document:
         schema = "imported"
+    if schema == "task" and isinstance(document, dict) and "reference_only" in document:
+        schema = "reference-only"
     if fault := best_match(_validator(schema).iter_errors(document)):
         raise field_error(path, fault.json_path.removeprefix("$")[1:] or "top level", fault.message)
     return document

@@ -54,11 +54,11 @@ class Imported:
     initial_values: bool
     has_reference: bool
     starts_at_zero: bool = False
-    """A flip-flop that a design gives no initial value starts at 0, as the spec then says."""
 
     name = "design"
     recipe = None
     attempts = 5
+    stimulus = ""
     must_use_given = False  # its suite asks only that the whole design behaves
     header_is_known = False  # it may have parameters, which we do not know
     any_input_timing = False  # a right design may rely on the timing of the suite's testbench

@@ -1,8 +1,8 @@
-"""The kind of our own tasks. `Imported` is the other kind, and has each of these attributes."""
+"""The kind of our own tasks. Every other kind has each of these attributes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
 OWN_SUITE = "tecpatl"
 
@@ -13,7 +13,7 @@ class Native:
     """The gates that do not apply, each with the reason."""
     waived: tuple[str, ...] = ()
     """Kinds of lint finding that only warn."""
-    provenance: dict[str, str] = field(default_factory=dict)
+    provenance: dict[str, Any] = field(default_factory=dict)
     """What `tecpatl tasks` adds about where the task came from."""
 
     name = "design"
@@ -25,8 +25,12 @@ class Native:
     suite = OWN_SUITE
     bench = None
     """A suite's testbench. Ours is the cocotb module `Task.testbench`, whose runs are recorded."""
+    stimulus = ""
+    """Where it has no testbench: the text of the stored cycles that are played in place of one."""
     initial_values = False
     """Registers and memories start as the design says, as in an FPGA."""
+    starts_at_zero = False
+    """A flip-flop that a design gives no initial value starts at 0, as the spec then says."""
     must_use_given = True
     """A design instantiates each given module, and defines none of them."""
     header_is_known = True

@@ -20,6 +20,8 @@ from tecpatl.tasks.interface import Reset as Reset
 from tecpatl.tasks.linking import Linked, code_of, link, packages_in
 from tecpatl.tasks.native import Native
 from tecpatl.tasks.parameters import Parameter, Setting, read_parameters, read_settings
+from tecpatl.tasks.reference_only import KEY, STIMULUS, ReferenceOnly, read_reference_only
+from tecpatl.tasks.stimulus import names_of_tests
 from tecpatl.testbench.signals import Signals
 
 FULL = "full"
@@ -89,6 +91,7 @@ class Task:
     """For long tests: multiplies the CPU time that a run of the testbench may take."""
     signals: Signals = field(default_factory=Signals)
     """Names for some bits of the ports."""
+    reference_only: ReferenceOnly | None = None
 
     @property
     def setting(self) -> Mapping[str, int]:
@@ -130,7 +133,7 @@ class Task:
     @property
     def kind(self) -> Native | Imported:
         """Ask it for the rule that you need, and never which kind it is."""
-        return self.imported or self.challenge or Native()
+        return self.imported or self.reference_only or self.challenge or Native()
 
     @property
     def suite(self) -> str:
@@ -173,7 +176,9 @@ def read_task(folder: Path) -> Task:
         raise InputError(f"{folder}: a task's folder is named with letters, digits, _ and - only.")
     specs = _specs(folder)
     imported = read_imported(folder, data) if "suite" in data else None
-    testbench = folder / (TESTBENCH if imported else f"test_{folder.name}.py")
+    derived = read_reference_only(folder, data) if KEY in data else None
+    own = STIMULUS if derived else f"test_{folder.name}.py"
+    testbench = folder / (TESTBENCH if imported else own)
     withheld = imported and not imported.has_reference
     reference = "" if withheld else _reference(folder)
     sources = {f.name: read_text(f) for f in sorted(folder.glob("[!.]*.py"))}
@@ -181,7 +186,8 @@ def read_task(folder: Path) -> Task:
     sources |= {f"given/{name}.v": text for name, text in given.items()}
     sources |= {f"given/{name}": text for name, text in packages}
     sources |= imported.files if imported else {}
-    if not imported and (folder / "checker.v").exists():
+    sources |= {STIMULUS: derived.stimulus} if derived else {}
+    if not (imported or derived) and (folder / "checker.v").exists():
         sources["checker.v"] = read_text(folder / "checker.v")
     content = json.dumps([data, specs, reference, sources], sort_keys=True, default=float)
     parameters = read_parameters(path, data)
@@ -206,13 +212,14 @@ def read_task(folder: Path) -> Task:
         specs=specs,
         reference=reference,
         testbench=testbench,
-        tests=(TESTBENCH,) if imported else _test_names(testbench),
+        tests=(TESTBENCH,) if imported else _test_names(testbench, derived),
         ambiguity={level: tuple(tests) for level, tests in data.get("ambiguity", {}).items()},
         formal=_formal(data.get("formal", {})),
         content_hash=hashlib.sha256(content.encode()).hexdigest()[:16],
         given=given,
         tapeout=shuttle.read_tapeout(data["tapeout"]) if "tapeout" in data else None,
         imported=imported,
+        reference_only=derived,
         challenge=read_challenge(path, data),
         checker=None if imported else sources.get("checker.v"),
         packages=packages,
@@ -267,8 +274,10 @@ def _specs(folder: Path) -> dict[str, str]:
     return specs
 
 
-def _test_names(testbench: Path) -> tuple[str, ...]:
+def _test_names(testbench: Path, derived: ReferenceOnly | None) -> tuple[str, ...]:
     """The tests that must run, read from the source so that a crash cannot hide one."""
+    if derived:
+        return names_of_tests(testbench, derived.stimulus)
     try:
         tree = ast.parse(read_text(testbench))
     except SyntaxError as error:

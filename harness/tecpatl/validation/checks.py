@@ -7,10 +7,11 @@ from functools import partial
 
 from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates.kinds import gates_of
+from tecpatl.reference_only.validation import validate
 from tecpatl.tasks.manifest import KnownDesign, load_manifest
 from tecpatl.tasks.task import Task
 from tecpatl.validation import admission, checker, parameters, records, testbench, verdicts
-from tecpatl.validation.fault import TaskFault
+from tecpatl.validation.fault import TaskFault, require
 from tecpatl.validation.parts import parts_of, split
 
 _QUICK_WITH_LONG_TESTS = ("gate-lint", "gate-synth", "manifest", "cover-points")
@@ -45,7 +46,22 @@ class Check:
         return CheckResult(self.task, self.name, message is None, message, seconds, note)
 
 
+def _reference_only_checks(task: Task) -> list[Check]:
+    def kills_mutants() -> str:
+        validation = validate(task)
+        require(validation.status != "broken", f"It is refused: {validation.reason}.")
+        return validation.summary
+
+    checks = [
+        Check(task.name, f"gate-{gate}", partial(verdicts.reference_passes, task, gate))
+        for gate in gates_of(task)
+    ]
+    return [*checks, Check(task.name, "stimulus", kills_mutants)]
+
+
 def checks_of(task: Task) -> list[Check]:
+    if task.kind.stimulus:
+        return _reference_only_checks(task)
     if not task.kind.maintained_here:
         raise InputError(f"{task.name} was checked as it was imported. `tecpatl mutate` audits it.")
     designs = load_manifest(task)

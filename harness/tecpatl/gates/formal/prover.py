@@ -55,6 +55,13 @@ class Prover:
         self._clear_steps = max(self._clear_steps, answer.clear_steps)
         return answer.witness
 
+    def one_output(self, name: str, engine: Engine, most_latches: int | None = None) -> Steps:
+        """Nothing is asked if the output rests on more latches than the engine can bear."""
+        bits = [bit for bit, port in self._open.items() if port == name]
+        if most_latches is not None and len(self._graph.cone(bits)[0].latches) > most_latches:
+            return ()
+        return self._ask(bits, engine, self._limits.proof_effort).witness
+
     def bit_by_bit(self, effort: int, cpu_seconds: float) -> Steps:
         """No engine starts once they have used `cpu_seconds` together."""
         self._seconds_left = cpu_seconds

@@ -61,7 +61,7 @@ class Search:
         self._machine, self._limits = machine, job.limits
         self._rng = random.Random(job.task.seed)
         self._lanes = Lanes(machine)
-        constants = {value for circuit in circuits for value in _constants(circuit)}
+        constants = {value for circuit in circuits for value in circuit.compared_constants()}
         self._stimulus = Stimulus(machine, _recordings(job, machine), constants, self._rng)
         self._landmarks = Landmarks(machine.graph, self._rng)
         graph = machine.graph
@@ -244,15 +244,6 @@ def _recordings(job: Job, machine: Machine) -> list[Bytes]:
         for rows in tests.values()
         if rows
     ]
-
-
-def _constants(circuit: Circuit) -> Iterator[int]:
-    """The numbers that it compares something with."""
-    for cell in circuit.cells:
-        if cell.type in ("$eq", "$ne", "$eqx", "$nex", "$lt", "$le", "$gt", "$ge"):
-            for bits in cell.data["connections"].values():
-                if bits and set(bits) <= {"0", "1"}:
-                    yield int("".join(reversed(bits)), 2)
 
 
 def _from_state(machine: Machine, state: Bytes, goals: Sequence[int]) -> Graph:

@@ -23,7 +23,7 @@ def powered_up(check: Callable[[Job], GateResult]) -> Callable[[Job], GateResult
 
 
 def _check_powered_up(check: Callable[[Job], GateResult], job: Job) -> GateResult:
-    if not (job.task.imported and job.task.imported.starts_at_zero):
+    if not job.task.kind.starts_at_zero:
         return check(job)
     if (zeroed := with_zeros(job.unit, job.task.module, job.limits)) is None:
         return check(job)

@@ -42,7 +42,9 @@ def _registers(root: Any, two_state_only: bool) -> Iterator[Any]:
         for variable in _targets(assignment.left):
             place = variable.location.offset
             two_state = assignment.isNonBlocking and not variable.type.isFourState
-            wanted = variable.initializer is None and (two_state or not two_state_only)
+            # In `output reg q = 1`, slang gives the value to the port and not to the variable.
+            value = variable.initializer or getattr(variable.syntax, "initializer", None)
+            wanted = value is None and (two_state or not two_state_only)
             static = variable.lifetime == ast.VariableLifetime.Static
             if wanted and static and everywhere[place] == inside[place]:
                 yield variable

@@ -12,18 +12,19 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from tecpatl.gates.result import TestResult
-from tecpatl.gates.simulator.icarus import compile_design
+from tecpatl.gates.simulator.icarus import TIMESCALE, compile_design
 from tecpatl.gates.simulator.testbench import Check, Simulation, unfinished
 from tecpatl.tasks.files import read_text
 from tecpatl.tasks.task import Task
 from tecpatl.templating import render
 from tecpatl.testbench.table import SHOWN_CYCLES, CycleTable, Row, is_early
 from tecpatl.tools.eda import toolchain
-from tecpatl.tools.limits import Limits
+from tecpatl.tools.limits import Completed, Limits
 from tecpatl.tools.memo import cached_property
 from tecpatl.tools.process import run, scratch_folder
 
 _REPORT = re.compile(r"^design (\d+) test (\d+)(?: cycle (\d+) edged ([01]) (.*))?\n", re.M)
+_SAMPLE = re.compile(r"^sample (\w+) (\w+)\n", re.M)
 _WAYS_ROUND_THE_BENCH = {"cocotb", "dut", "_driver"}
 _WAYS_TO_CATCH_A_FAILURE = {"try", "suppress"}
 
@@ -85,10 +86,25 @@ class Playback:
             if not tests[-1].passed or len(tests) == len(self._task.tests)
         }
 
-    def _play(
-        self, verilog: str, player: str, limits: Limits
-    ) -> tuple[dict[int, list[TestResult]], Simulation] | None:
-        """The results so far of each design, and how the run ended."""
+    def record(self, verilog: str, limits: Limits) -> dict[str, tuple[Row, ...]] | None:
+        """Every output of a design in each cycle, x included. None unless it passes every test."""
+        player = self._player([self._task.module], stop_at_failure=False, verbose=True)
+        ran = self._run(verilog, player, limits)
+        samples = _SAMPLE.findall(ran[0]) if ran else []
+        if len(samples) != sum(map(len, self._recording.values())):
+            return None
+        sampled = (map(self._by_port, sample) for sample in samples)
+        return {
+            test: tuple(Row(row.cycle, row.inputs, *next(sampled)) for row in self._recording[test])
+            for test in self._task.tests
+        }
+
+    @property
+    def files(self) -> dict[str, str]:
+        """All that plays to one design, beside its design.v."""
+        return {"playback.v": TIMESCALE + self._player_for_one, "cycles.txt": self._words}
+
+    def _run(self, verilog: str, player: str, limits: Limits) -> tuple[str, Completed] | None:
         with scratch_folder() as folder:
             files = {"design.v": verilog, "playback.v": player}
             if compile_design(folder, files, ["tecpatl_playback"], limits):
@@ -97,7 +113,15 @@ class Playback:
             (folder / "report.txt").touch()
             longer = limits.times(self._task.sim_time_factor)
             completed = run([toolchain().vvp, "-n", "sim.vvp"], folder, longer)
-            report = (folder / "report.txt").read_text()
+            return (folder / "report.txt").read_text(), completed
+
+    def _play(
+        self, verilog: str, player: str, limits: Limits
+    ) -> tuple[dict[int, list[TestResult]], Simulation] | None:
+        """The results so far of each design, and how the run ended."""
+        if (ran := self._run(verilog, player, limits)) is None:
+            return None
+        report, completed = ran
         results: dict[int, list[TestResult]] = {}
         for design, test, cycle, edged, samples in _REPORT.findall(report):
             name = self._task.tests[int(test)]
@@ -136,7 +160,9 @@ class Playback:
     def _player_for_one(self) -> str:
         return self._player([self._task.module], stop_at_failure=False)
 
-    def _player(self, modules: Sequence[str], *, stop_at_failure: bool) -> str:
+    def _player(
+        self, modules: Sequence[str], *, stop_at_failure: bool, verbose: bool = False
+    ) -> str:
         ends = list(accumulate((len(self._recording[t]) for t in self._task.tests), initial=0))
         return render(
             "tecpatl.gates",
@@ -151,6 +177,9 @@ class Playback:
             spans=list(pairwise(ends)),
             shown=SHOWN_CYCLES,
             stop_at_failure=stop_at_failure,
+            verbose=verbose,
+            # cocotb's inputs are z at first. A register on the falling edge would hold that.
+            undriven="x" if self._task.kind.stimulus else "z",
         )
 
     @cached_property

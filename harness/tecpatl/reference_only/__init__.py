@@ -1,0 +1,1 @@
+"""Tasks that are made of a spec and a reference, with no testbench."""

@@ -24,7 +24,7 @@ READERS = {
     "cvdp": cvdp.problems,
 }
 STATUSES = ("usable", "weak", "broken", "left_out")
-_KEPT_BESIDE = ("traces", "strength")
+KEPT_BESIDE = ("traces", "strength")
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,7 @@ def import_suite(
     _check_destination(suite, into, [*problems], replace)
     # A broken tool must not be reported as a broken suite.
     simulate_reference(load_task(bundled_tasks() / "counter_4bit"), Limits())
-    into.mkdir(parents=True, exist_ok=True)
-    if not any(into.iterdir()):
-        (into / ".gitignore").write_text("# Other people's work, and traces that quote it.\n*\n")
+    prepare_destination(into)
     reports = []
     for report in in_parallel(lambda item: _import(suite, into, *item), problems.items(), jobs):
         reports.append(report)
@@ -62,8 +60,14 @@ def import_suite(
     return reports
 
 
+def prepare_destination(into: Path) -> None:
+    into.mkdir(parents=True, exist_ok=True)
+    if not any(into.iterdir()):
+        (into / ".gitignore").write_text("# Other people's work, and traces that quote it.\n*\n")
+
+
 def _check_destination(suite: str, into: Path, names: list[str], replace: bool) -> None:
-    if odd := [n for n in names if not re.fullmatch(r"[\w-]+", n) or n in _KEPT_BESIDE]:
+    if odd := [n for n in names if not re.fullmatch(r"[\w-]+", n) or n in KEPT_BESIDE]:
         raise InputError(f"The problem {odd[0]!r} has a name that no task's folder can have.")
     for folder in folders_in(into):
         if read_document(folder / "task.json", "task").get("suite") != suite:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +17,7 @@ from tecpatl.importers.clocking import Clocking, find_clocking
 from tecpatl.importers.draft import Broken, Draft
 from tecpatl.importers.ports import WAIVABLE, port_fields
 from tecpatl.importers.relied_on import complete_spec
+from tecpatl.importers.suite import KEPT_BESIDE
 from tecpatl.importers.verilog import top_module
 from tecpatl.reference_only import stimulus, validation
 from tecpatl.reference_only.mutants import fates_of_mutants
@@ -35,7 +36,6 @@ Directed = Mapping[str, Sequence[Mapping[str, int | None]]]
 
 STAGING = ".making-"
 """Begins the name of the folder that holds a task until it is whole."""
-KEPT_BESIDE = ("traces", "strength")
 _OWN_TESTS = re.compile(rf"{stimulus.EVERY_INPUT}|random|corners|bursts|resets|long_run|rare_\d+")
 
 
@@ -82,6 +82,7 @@ def make_task(
     if reset and not clock:
         raise InputError("Give the clock with the reset.")
     into.mkdir(parents=True, exist_ok=True)
+    buildable = None
     with TemporaryDirectory(prefix=STAGING, dir=into) as staging:
         try:
             draft = _draft(spec, reference, module)
@@ -100,13 +101,15 @@ def make_task(
             section = {"suite": suite, "exact_spec": exact_spec, "origin": dict(origin or {})}
             fields = {**head, "module": draft.module, **ports, **clocking.fields, "seed": seed}
             maker = _Maker(Path(staging) / name, draft, fields, section)
-            result = maker.derive(directed or {}, design)
+            cells = validation.require_buildable(maker.task)
+            buildable = maker.task
+            result = maker.derive(directed or {}, design, cells)
         except Broken as refusal:
-            return Validation("broken", portable(str(refusal)))
+            return Validation("broken", portable(str(refusal)), task=buildable)
         if target.exists():
             target.rename(Path(staging) / ".replaced")
         (Path(staging) / name).rename(target)
-    return result
+    return replace(result, task=read_task(target))
 
 
 def _draft(spec: str, reference: str, module: str | None) -> Draft:
@@ -164,22 +167,21 @@ class _Maker:
         self._write("spec.md", draft.spec + "\n")
         self._write("reference.v", draft.reference)
         self._write(STIMULUS, "test none\n")
-        self._task = self._saved()
+        self.task = self._saved()
 
-    def derive(self, directed: Directed, design: Elaborated) -> Validation:
-        task = self._task
-        cells = validation.require_buildable(task)
+    def derive(self, directed: Directed, design: Elaborated, cells: int) -> Validation:
+        task = self.task
         self._tests = {name: _directed_inputs(task, name, rows) for name, rows in directed.items()}
         self._tests |= stimulus.first_tests(task, design.circuit.compared_constants())
         self._record()
         _require_outputs(task, directed, self._recording)
-        validation.require_passing(first := self._task)
+        validation.require_passing(first := self.task)
         validation.require_comparable(first)
         mutants = fates_of_mutants(first, cells, self._extend)
-        if self._task is not first:
-            validation.require_passing(self._task)
+        if self.task is not first:
+            validation.require_passing(self.task)
         result = validation.conclude(self._recording, mutants)
-        self._section |= {key: asdict(result)[key] for key in ("status", "reason", "mutants")}
+        self._section |= {key: result.to_json()[key] for key in ("status", "reason", "mutants")}
         self._saved()
         return result
 
@@ -188,10 +190,10 @@ class _Maker:
             number = 1 + sum(name.startswith("rare_") for name in self._tests)
             self._tests[f"rare_{number}"] = [*cycles]
         self._record()
-        return self._task
+        return self.task
 
     def _record(self) -> None:
-        task, tests = self._task, self._tests
+        task, tests = self.task, self._tests
         if task.clock and not task.reset:  # nothing would part one test from the next
             tests = {"from_power_up": [*chain(*tests.values())]}
         elif not task.clock:  # each that the prover finds is a single step
@@ -204,8 +206,8 @@ class _Maker:
         if not (task.reset or task.kind.has_contract):
             self._section["has_unknowns"] = validation.has_unknowns(self._recording)
         self._write(STIMULUS, stimulus.stored_form(task, self._recording))
-        self._task = self._saved()
-        validation.require_known(self._task, self._recording)
+        self.task = self._saved()
+        validation.require_known(self.task, self._recording)
 
     def _saved(self) -> Task:
         section = {

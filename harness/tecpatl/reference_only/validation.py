@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from tecpatl.errors import HarnessError
 from tecpatl.gates.formal.engines import Engine
@@ -14,7 +15,7 @@ from tecpatl.gates.result import GateResult, Status
 from tecpatl.gates.synth import elaborate_reference
 from tecpatl.importers.draft import Broken
 from tecpatl.reference_only.mutants import fates_of_mutants
-from tecpatl.reference_only.stimulus import inputs_of, record
+from tecpatl.reference_only.stimulus import EVERY_INPUT, inputs_of, record
 from tecpatl.tasks.stimulus import Recording, read_recording
 from tecpatl.tasks.task import FULL, Contract, Task
 from tecpatl.tools.limits import Limits
@@ -33,6 +34,11 @@ class Validation:
     """Of all the tests."""
     mutants: Mapping[str, int] = field(default_factory=dict)
     """How many are `killed`, `equivalent`, `survived` and `undecided`."""
+    task: Task | None = field(default=None, compare=False, repr=False)
+    """From `make_task`, if the reference can be built. A broken one's has no folder or tests."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "task"}
 
     @property
     def summary(self) -> str:
@@ -110,6 +116,8 @@ def conclude(recording: Recording, mutants: Mapping[str, int]) -> Validation:
     if all(len(seen) == 1 for seen in values.values()):
         raise Broken(f"its reference is idle: no output changes in {cycles:,} cycles")
     killed, suspect = mutants["killed"], sum(mutants.values()) - mutants["equivalent"]
+    if EVERY_INPUT in recording:  # no stimulus could be stronger
+        return Validation("usable", None, cycles, mutants)
     reason = None
     if not suspect:
         reason = "its reference has no mutant by which to measure the stimulus"

@@ -65,16 +65,9 @@ class SampleReader:
     def read(self, name: str, lines: Iterable[bytes], on_bad_row: OnBadRow) -> Iterator[Sample]:
         if self.task:
             self._given_task.spec(self.spec_level)
-        lines = iter(lines)
-        first = next(lines, b"").removeprefix(codecs.BOM_UTF8)
-        for mark, problem in _OTHER_FORMATS.items():
-            if first.startswith(mark):
-                raise InputError(f"{name} {problem}.")
-        if re.match(rb"\s*\[\s*(\{|$)", first):
-            raise InputError(f"{name} is a JSON array. Give one object a line: jq -c '.[]' FILE")
-        for number, line in enumerate(chain([first], lines), 1):
+        for number, line in json_lines(name, lines):
             try:
-                yield from self._samples(number, _row(line)) if line.strip() else ()
+                yield from self._samples(number, json_row(line))
             except InputError as error:
                 on_bad_row(number, storable(str(error)))
             except RecursionError:
@@ -85,7 +78,7 @@ class SampleReader:
         columns = [self.completion_column] if self.completion_column else COMPLETION_COLUMNS
         is_answered = any(_at(row, column) for column in columns)
         require_success({**row, "error": None} if is_answered else row)
-        _, completion = _column(row, self.completion_column, COMPLETION_COLUMNS, "completion")
+        _, completion = column_of(row, self.completion_column, COMPLETION_COLUMNS, "completion")
         replies = with_details(replies_in(completion), row)
         prompt = _prompt(row)
         task, level = self._task_of(row, prompt)
@@ -101,7 +94,7 @@ class SampleReader:
         is_named = self.task_column or any(row.get(column) is not None for column in TASK_COLUMNS)
         if not is_named and prompt and (found := self._asked_for(prompt)):
             return found
-        column, name = _column(row, self.task_column, TASK_COLUMNS, "task")
+        column, name = column_of(row, self.task_column, TASK_COLUMNS, "task")
         if not isinstance(name, str):
             raise InputError(f"Its {column} must be the name of a task, not {name!r:.60}.")
         name, *rest = name.strip().split(ID_SEPARATOR)
@@ -141,7 +134,19 @@ class SampleReader:
         return sorted(specs, key=lambda spec: -len(spec[0]))
 
 
-def _row(line: bytes) -> Row:
+def json_lines(name: str, lines: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Each that is not blank, with its number. A file of another format is refused."""
+    lines = iter(lines)
+    first = next(lines, b"").removeprefix(codecs.BOM_UTF8)
+    for mark, problem in _OTHER_FORMATS.items():
+        if first.startswith(mark):
+            raise InputError(f"{name} {problem}.")
+    if re.match(rb"\s*\[\s*(\{|$)", first):
+        raise InputError(f"{name} is a JSON array. Give one object a line: jq -c '.[]' FILE")
+    return ((n, line) for n, line in enumerate(chain([first], lines), 1) if line.strip())
+
+
+def json_row(line: bytes) -> Row:
     try:
         row = json.loads(line.decode())
     except UnicodeDecodeError:
@@ -153,7 +158,7 @@ def _row(line: bytes) -> Row:
     return row
 
 
-def _column(row: Row, chosen: str | None, usual: Iterable[str], what: str) -> tuple[str, object]:
+def column_of(row: Row, chosen: str | None, usual: Iterable[str], what: str) -> tuple[str, object]:
     """The name and the value of the `chosen` column, or else of the first `usual` one."""
     for column in [chosen] if chosen else usual:
         if (value := _at(row, column)) is not None:

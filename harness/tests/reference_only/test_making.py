@@ -100,6 +100,15 @@ def test_what_is_given_must_be_true_of_the_reference(tmp_path):
     )
 
 
+def test_a_port_may_be_named_by_a_keyword_of_systemverilog(tmp_path):
+    reference = "module m(input [9:0] bit, output priority); assign priority = ^bit; endmodule"
+    task = make_task(tmp_path, "m", SPEC, reference).task
+    assert (
+        tecpatl.judge(task, reference.replace("^bit", "~^bit"), gates=["formal"]).label
+        == "logic_bug"
+    )
+
+
 def test_a_folder_that_is_no_such_task_is_never_replaced(tmp_path):
     (tmp_path / "mine").mkdir()
     with pytest.raises(InputError, match="is in the way"):

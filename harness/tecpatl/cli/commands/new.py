@@ -62,8 +62,6 @@ def command(
 
 
 def _reference_only(name: str, spec: Path, reference: Path, as_json: bool) -> None:
-    from dataclasses import asdict
-
     from tecpatl.errors import InputError
     from tecpatl.reference_only.make import make_task
     from tecpatl.tasks.files import read_text
@@ -76,7 +74,7 @@ def _reference_only(name: str, spec: Path, reference: Path, as_json: bool) -> No
     is_refused = made.status == "broken"
     files = [] if is_refused else sorted(path.as_posix() for path in folder.iterdir())
     if as_json:
-        say_json({"task": name, "files": files, **asdict(made)})
+        say_json({"task": name, "files": files, **made.to_json()})
     else:
         say("\n".join([*files, f"{name}: {made.summary}"]))
     raise SystemExit(int(is_refused))

@@ -26,6 +26,12 @@ on:
         description: The goal for LUT4. Empty keeps that of core.yaml.
       coremark:
         description: The goal for fitness. Empty keeps that of core.yaml.
+      block_ram:
+        description: The most block RAMs, or none for no bound. Empty keeps that of core.yaml.
+      dsp:
+        description: The most DSPs, or none for no bound. Empty keeps that of core.yaml.
+      solver_seconds:
+        description: The CPU time that one formal check may take. Empty takes 900.
 
 permissions: {}
 
@@ -43,6 +49,9 @@ env:
   TECPATL_CORE_BASE: ${{ inputs.base }}
   TECPATL_CORE_LUT: ${{ inputs.lut }}
   TECPATL_CORE_COREMARK: ${{ inputs.coremark }}
+  TECPATL_CORE_BLOCK_RAM: ${{ inputs.block_ram }}
+  TECPATL_CORE_DSP: ${{ inputs.dsp }}
+  TECPATL_CORE_SOLVER_SECONDS: ${{ inputs.solver_seconds }}
 
 jobs:
   # The only job that runs what a model wrote. Its token cannot write.

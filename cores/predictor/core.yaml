@@ -2,8 +2,10 @@ schema_version: 1
 
 # Goals in a tournament. `core eval` rejects nothing for them.
 targets:
-  fitness: 150
-  lut4: 4000
+  fitness: 350
+  lut4: 10000
+  block_ram: 23
+  dsp: 48
 
 # The figures of result.json.
 current:

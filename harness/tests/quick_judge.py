@@ -12,6 +12,7 @@ from pathlib import Path
 from tecpatl.cpu import toolchain
 from tecpatl.cpu.evaluation import conclude
 from tecpatl.cpu.judge import GATES
+from tecpatl.cpu.progress import Progress
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 from tecpatl.tools.eda import tool_versions
 from tecpatl.tournament import referee
@@ -31,13 +32,15 @@ changes: [{{file: rtl/core.sv, description: The change.}}]
 """
 asked = []
 """The gates of each evaluation."""
+proven = []
+"""The MHz of each core that went to the formal gate."""
 
 
 def stated(core):
     return dict(re.findall(r"(?m)^(\w+) (\S+)$", core.source))
 
 
-def evaluate(core, *, gates, on_gate):
+def evaluate(core, *, gates, solver_seconds, on_gate, on_progress):
     asked.append(tuple(gates))
     facts, results = stated(core), []
     if facts.get("kills") and os.environ.get("KILL_WHEN_JUDGING"):
@@ -46,17 +49,24 @@ def evaluate(core, *, gates, on_gate):
     stalls = {"after_jal": {"instructions": 7, "idle_cycles": 14}}
     mhz, per_mhz = float(facts["mhz"]), float(facts["per_mhz"])
     figures = {
-        "synth": {"lut4": int(facts["lut4"]), "ff": 600},
+        "synth": {name: int(facts.get(name, 0)) for name in ("lut4", "ff", "block_ram", "dsp")},
         "coremark": {"coremark_per_mhz": per_mhz, "cycles": int(1e7 / per_mhz), "stalls": stalls},
         "pnr": {"fmax_mhz": mhz, "seed_fmax_mhz": [mhz] * 3, "critical_path": path},
+        "formal": {"depths": {"alu": 17}, "cpu_seconds": {"alu": int(facts.get("proof", 60))}},
     }
     for name in (name for name in GATES if name in gates):
         if name in (facts.get("fails"), facts.get("crashes")):
             results.append(failure(name, facts))
             break
+        if name == "formal":
+            proven.append(facts["mhz"])
+            on_progress(Progress(name, "alu", 1.5))
+            if int(facts.get("proof", 0)) > solver_seconds:
+                results.append(GateResult(name, Status.UNDECIDED, Label.TIMEOUT, "Out of time."))
+                break
         results.append(GateResult(name, Status.PASS, figures=figures.get(name)))
         on_gate(results[-1])
-    return conclude(core, results, tool_versions() | toolchain.versions(), 0, "pnr" in gates)
+    return conclude(core, results, tool_versions() | toolchain.versions(), 0, "formal" in gates)
 
 
 def failure(gate, facts):
@@ -76,6 +86,7 @@ def timings(facts, seed):
 
 def install(patch=setattr):
     asked.clear()
+    proven.clear()
     patch(referee, "evaluate", evaluate)
     patch(referee, "rebuilds", lambda design: REBUILDS)
     patch(referee, "design_of", stated)

@@ -9,7 +9,8 @@ Whatever gets the replies is a driver, and needs no more than this:
 """
 
 import time
-from collections.abc import Callable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -36,6 +37,8 @@ from tecpatl.templating import render
 
 _FINAL = (Verdict.NO_PROGRESS, Verdict.ERROR)
 
+Append = Callable[[Attempt | RunEnd], None]
+
 
 class Watcher:
     """Follows a run as it happens. Whatever it raises leaves the trace ready to be resumed."""
@@ -52,20 +55,93 @@ class Watcher:
 
 
 @dataclass
-class Episode:
-    """All its state is in its trace, so another process can take it up after any attempt."""
+class Episode(ABC):
+    """Its trace is written as it goes, so another process can take it up after any attempt.
+
+    A task has one kind, below, and a slot of the tournament the other.
+    """
 
     run: Run
-    task: Task
-    watcher: Watcher
-    _append: Callable[[Attempt | RunEnd], None]
+    _append: Append
+
+    @property
+    @abstractmethod
+    def is_decided(self) -> bool:
+        """Whether it is over, however many attempts are left."""
 
     @property
     def is_over(self) -> bool:
         run = self.run
-        final = _FINAL if run.is_challenge else (*_FINAL, Verdict.PASS)
-        is_decided = any(attempt.verdict in final for attempt in run.attempts)
-        return is_decided or len(run.attempts) >= run.head.max_attempts or run.end is not None
+        return self.is_decided or len(run.attempts) >= run.head.max_attempts or run.end is not None
+
+    def record(self, attempt: Attempt) -> Attempt:
+        self._append(attempt)
+        self.run = replace(self.run, attempts=(*self.run.attempts, attempt))
+        return attempt
+
+    def end(self, outage: str | None = None, *, ended_by: str | None = None) -> Run:
+        """Write the last line of the trace. `outage` says why no further reply could be had."""
+        run, reason = self.run, outage
+        if run.end:
+            return run
+        verdict: str = Verdict.ERROR.value
+        label: str | None = Label.PROVIDER_ERROR.value
+        if outage is None or run.best_pass:
+            last = run.attempts[-1]
+            result = run.best_pass or last
+            verdict, label = result.verdict, result.label
+            reason = outage or (last.feedback if last.verdict == Verdict.ERROR else None)
+        saved = run.head.max_attempts - len(run.attempts) if verdict == Verdict.NO_PROGRESS else 0
+        costs = [attempt.cost_usd for attempt in run.attempts]
+        end = RunEnd(
+            schema_version=1,
+            run_id=run.head.run_id,
+            time=now(),
+            verdict=verdict,
+            label=label,
+            reason=reason,
+            attempts=len(run.attempts),
+            stopped_early=saved > 0,
+            attempts_saved=saved,
+            cost_usd=None if None in costs else sum(filter(None, costs), 0.0),
+            ended_by=ended_by,
+        )
+        self._append(end)
+        self.run = replace(run, end=end)
+        return self.run
+
+    def _attempt(self, prompt: Sequence[Message], reply: Reply, **judged: Any) -> Attempt:
+        """The next one. `judged` has those of its fields that do not come from the reply."""
+        return Attempt(
+            schema_version=1,
+            run_id=self.run.head.run_id,
+            attempt=len(self.run.attempts) + 1,
+            prompt=tuple(map(asdict, prompt)),
+            parameters=dict(reply.parameters),
+            reply=storable(reply.text),
+            reasoning=reply.reasoning and storable(reply.reasoning),
+            truncated=reply.truncated,
+            prompt_tokens=reply.prompt_tokens,
+            completion_tokens=reply.completion_tokens,
+            cost_usd=reply.cost_usd,
+            billed=reply.billed,
+            model_seconds=round(reply.seconds, 3),
+            judge_digest=judge_digest(self.run.head.kind),
+            **judged,
+        )
+
+
+@dataclass
+class TaskEpisode(Episode):
+    """All its state is in its trace."""
+
+    task: Task
+    watcher: Watcher
+
+    @property
+    def is_decided(self) -> bool:
+        final = _FINAL if self.run.is_challenge else (*_FINAL, Verdict.PASS)
+        return any(attempt.verdict in final for attempt in self.run.attempts)
 
     @cached_property
     def prompt(self) -> list[Message]:
@@ -107,69 +183,24 @@ class Episode:
                 verilog, judgement = design, judge(self.task, design, **options)
             judge_seconds = time.monotonic() - started
         verdict = judgement.to_json()
-        attempt = Attempt(
-            schema_version=1,
-            run_id=run.head.run_id,
-            attempt=len(run.attempts) + 1,
+        attempt = self._attempt(
+            self.prompt,
+            reply,
             time=asked_at,
-            prompt=tuple(map(asdict, self.prompt)),
-            parameters=dict(reply.parameters),
-            reply=text,
-            reasoning=reply.reasoning and storable(reply.reasoning),
-            truncated=reply.truncated,
             verilog=verilog,
             verdict=verdict["verdict"],
             label=verdict["label"],
             feedback=verdict["feedback"],
             gates=tuple(verdict["gates"]),
-            prompt_tokens=reply.prompt_tokens,
-            completion_tokens=reply.completion_tokens,
-            cost_usd=reply.cost_usd,
-            billed=reply.billed,
-            model_seconds=round(reply.seconds, 3),
             judge_seconds=round(judge_seconds, 3),
             assurance=judgement.assurance,
-            judge_digest=judge_digest(),
             worst_case_usd=worst_case_usd,
         )
         return _against_the_best(attempt, cheapest(run.attempts))
 
     def record(self, attempt: Attempt) -> Attempt:
-        self._append(attempt)
-        self.run = replace(self.run, attempts=(*self.run.attempts, attempt))
         del self.prompt  # the next one shows this verdict
-        return attempt
-
-    def end(self, outage: str | None = None, *, ended_by: str | None = None) -> Run:
-        """Write the last line of the trace. `outage` says why no further reply could be had."""
-        run, reason = self.run, outage
-        if run.end:
-            return run
-        verdict: str = Verdict.ERROR.value
-        label: str | None = Label.PROVIDER_ERROR.value
-        if outage is None or run.best_pass:
-            last = run.attempts[-1]
-            result = run.best_pass or last
-            verdict, label = result.verdict, result.label
-            reason = outage or (last.feedback if last.verdict == Verdict.ERROR else None)
-        saved = run.head.max_attempts - len(run.attempts) if verdict == Verdict.NO_PROGRESS else 0
-        costs = [attempt.cost_usd for attempt in run.attempts]
-        end = RunEnd(
-            schema_version=1,
-            run_id=run.head.run_id,
-            time=now(),
-            verdict=verdict,
-            label=label,
-            reason=reason,
-            attempts=len(run.attempts),
-            stopped_early=saved > 0,
-            attempts_saved=saved,
-            cost_usd=None if None in costs else sum(filter(None, costs), 0.0),
-            ended_by=ended_by,
-        )
-        self._append(end)
-        self.run = replace(run, end=end)
-        return self.run
+        return super().record(attempt)
 
     @property
     def _history(self) -> History:
@@ -197,9 +228,7 @@ def new_run(plan: RunPlan, author: Author, traces: Path) -> Run:
 
 
 @contextmanager
-def open_episode(
-    run: Run, task: Task, watcher: Watcher | None = None, *, wait: bool = False
-) -> Iterator[Episode]:
+def open_trace(run: Run, *, wait: bool = False) -> Iterator[tuple[Run, Append]]:
     """Take up a run, with what was added since it was read. No one else can write to it meanwhile.
 
     Where someone else has it open, that is an error, unless we are to `wait`.
@@ -208,4 +237,12 @@ def open_episode(
         if latest := read_run(run.path, lambda _: None):
             added = latest.attempts[len(run.attempts) :]  # the earlier ones may be rejudged
             run = replace(run, attempts=run.attempts + added, end=latest.end)
-        yield Episode(run, task, watcher or Watcher(), append)
+        yield run, append
+
+
+@contextmanager
+def open_episode(
+    run: Run, task: Task, watcher: Watcher | None = None, *, wait: bool = False
+) -> Iterator[TaskEpisode]:
+    with open_trace(run, wait=wait) as (latest, append):
+        yield TaskEpisode(latest, append, task, watcher or Watcher())

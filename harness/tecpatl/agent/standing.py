@@ -64,7 +64,8 @@ class Standing:
 
     @property
     def exit_status(self) -> int:
-        return Verdict(self.shown.verdict).exit_status if self.shown else 0
+        verdict = self.shown.verdict if self.shown else Verdict.PASS
+        return 1 if verdict.endswith("_FAIL") else Verdict(verdict).exit_status
 
     @property
     def outlook(self) -> str:

@@ -1,18 +1,20 @@
 """Drive an episode for an agent, which submits designs when it likes, and may be killed.
 
-A workspace, the server and a model with tools all go through `AgentRun`. An attempt is spent on
-each new design that gets a verdict, and on nothing else.
+A workspace, the server, a model with tools and a slot of the tournament all go through
+`Submissions`. An attempt is spent on each new design that gets a verdict, and on nothing else.
 """
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import msgspec
 
-from tecpatl.agent.episode import Episode, Watcher, open_episode
+from tecpatl.agent.episode import Append, Episode, TaskEpisode, Watcher, open_trace
 from tecpatl.agent.extraction import MAX_REPLY_CHARACTERS
 from tecpatl.agent.passages import without_comments
 from tecpatl.agent.spacing import differs_only_in_white_space
@@ -30,6 +32,8 @@ from tecpatl.tasks.task import Task
 from tecpatl.tools.limits import Limits
 
 _COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?', re.S)
+
+Played = TypeVar("Played", bound=Episode)
 
 
 class _Pending(msgspec.Struct, frozen=True):
@@ -53,15 +57,30 @@ class Calls:
     worst_case_usd: float | None = None
 
 
-@dataclass(frozen=True)
-class AgentRun:
+class Submissions(ABC, Generic[Played]):
     """It holds no state, so threads and processes may share a trace. They take turns."""
 
     trace: Path
-    task: Task
-    watcher: Watcher = field(default_factory=Watcher)
-    private_folders: tuple[Path, ...] = ()
-    """Where a design's comment or string names one of these, the trace has `.` in its place."""
+    watcher: Watcher
+
+    @abstractmethod
+    def _episode(self, run: Run, append: Append) -> Played: ...
+
+    @abstractmethod
+    def _checked(self, design: str) -> str:
+        """The design as it is to be judged. Raises InputError for a slip."""
+
+    @abstractmethod
+    def _earlier(self, episode: Played, design: str) -> Attempt | None:
+        """The attempt that judged this design, if one has."""
+
+    @abstractmethod
+    def _judge(self, episode: Played, design: str | None, asked_at: str, calls: Calls) -> Attempt:
+        """With no design, the agent has given up."""
+
+    @abstractmethod
+    def _require_unchanged(self, run: Run) -> None:
+        """Raises InputError if a design would no longer be judged as the run was begun."""
 
     def read(self) -> Run:
         run = read_run(self.trace, lambda _: None)
@@ -75,7 +94,7 @@ class AgentRun:
         """Waits for nothing, and changes nothing."""
         run = self.read()
         pending = self._pending(run)
-        episode = Episode(run, self.task, self.watcher, lambda _: None)
+        episode = self._episode(run, lambda _: None)
         return replace(standing_of(episode), pending=bool(pending and not pending.met_error))
 
     def has_submitted(self) -> bool:
@@ -94,7 +113,7 @@ class AgentRun:
         with self._open() as episode:
             before = len(episode.run.attempts)
             self._catch_up(episode)
-            if same := _same_design(episode.run, design):
+            if same := self._earlier(episode, design):
                 is_new = same.attempt > before
                 return replace(standing_of(episode, same), counted=is_new)
             if episode.is_over:
@@ -112,8 +131,7 @@ class AgentRun:
                     episode.record(attempt)  # the design may be right, so this is no failure
                     self._pending_file.unlink()
             elif not (episode.run.attempts or episode.is_over):
-                calls = calls or Calls()
-                episode.submit(calls.total, worst_case_usd=calls.worst_case_usd)
+                episode.record(self._judge(episode, None, now(), calls or Calls()))
             episode.end(ended_by=None if episode.is_over else ended_by)
             return standing_of(episode)
 
@@ -125,30 +143,25 @@ class AgentRun:
             return episode.end(outage)
 
     @contextmanager
-    def _open(self) -> Iterator[Episode]:
-        with open_episode(self.read(), self.task, self.watcher, wait=True) as episode:
+    def _open(self) -> Iterator[Played]:
+        with open_trace(self.read(), wait=True) as (run, append):
+            episode = self._episode(run, append)
             if self._pending(episode.run) is None:
                 self._pending_file.unlink(missing_ok=True)
             if episode.is_over:
                 episode.end()  # a kill can come between the last attempt and this
             yield episode
 
-    def _catch_up(self, episode: Episode) -> None:
+    def _catch_up(self, episode: Played) -> None:
         if (pending := self._pending(episode.run)) and not pending.met_error:
             self._settle(episode, pending)
 
-    def _settle(self, episode: Episode, pending: _Pending, calls: Calls | None = None) -> Attempt:
+    def _settle(self, episode: Played, pending: _Pending, calls: Calls | None = None) -> Attempt:
         """Judge a submission, and record it unless the judge falls short."""
-        if self.task.content_hash != episode.run.head.task_hash:
-            raise InputError(f"{self.task.name} has changed since this run began. Start a new one.")
-        calls = calls or Calls()
+        self._require_unchanged(episode.run)
         self._keep(msgspec.structs.replace(pending, met_error=False))
-        # As a chat model would have replied, so that exports read the same in every mode.
-        reply = replace(calls.total, text=Design.of(pending.design).markdown, truncated=False)
         try:
-            attempt = episode.judge(
-                reply, pending.design, asked_at=pending.time, worst_case_usd=calls.worst_case_usd
-            )
+            attempt = self._judge(episode, pending.design, pending.time, calls or Calls())
         except Exception:
             self._keep(msgspec.structs.replace(pending, met_error=True))
             raise
@@ -178,6 +191,36 @@ class AgentRun:
         draft.write_bytes(msgspec.json.encode(pending))
         draft.replace(self._pending_file)
 
+
+@dataclass(frozen=True)
+class AgentRun(Submissions[TaskEpisode]):
+    """An agent's run of a task."""
+
+    trace: Path
+    task: Task
+    watcher: Watcher = field(default_factory=Watcher)
+    private_folders: tuple[Path, ...] = ()
+    """Where a design's comment or string names one of these, the trace has `.` in its place."""
+
+    def _episode(self, run: Run, append: Append) -> TaskEpisode:
+        return TaskEpisode(run, append, self.task, self.watcher)
+
+    def _earlier(self, episode: TaskEpisode, design: str) -> Attempt | None:
+        return _same_design(episode.run, design)
+
+    def _judge(
+        self, episode: TaskEpisode, design: str | None, asked_at: str, calls: Calls
+    ) -> Attempt:
+        reply = calls.total
+        if design is not None:
+            # As a chat model would have replied, so that exports read the same in every mode.
+            reply = replace(reply, text=Design.of(design).markdown, truncated=False)
+        return episode.judge(reply, design, asked_at=asked_at, worst_case_usd=calls.worst_case_usd)
+
+    def _require_unchanged(self, run: Run) -> None:
+        if self.task.content_hash != run.head.task_hash:
+            raise InputError(f"{self.task.name} has changed since this run began. Start a new one.")
+
     def _checked(self, design: str) -> str:
         free = "No attempt was used."
         if len(design) > MAX_REPLY_CHARACTERS:
@@ -188,7 +231,7 @@ class AgentRun:
             raise InputError(f"The design has a Markdown fence. Give the Verilog alone. {free}")
         if "module" not in code:
             raise InputError(f"The design holds no Verilog module. {free}")
-        return _without_folders(design, (*self.private_folders, Path.home()))
+        return without_folders(design, (*self.private_folders, Path.home()))
 
 
 def require_sound(task: Task) -> None:
@@ -197,7 +240,7 @@ def require_sound(task: Task) -> None:
     require_passable(task)
 
 
-def _without_folders(design: str, folders: Iterable[Path]) -> str:
+def without_folders(design: str, folders: Iterable[Path]) -> str:
     """Only in comments and strings, and never the start of a comment such as `//root/leaf`."""
     names = "|".join(map(re.escape, sorted(map(str, folders), key=len, reverse=True)))
     private = re.compile(rf"(?<![\w.])(?<!\A/)(?:{names})(?=/\w)")

@@ -29,13 +29,29 @@ INSTRUCTIONS = "README.md"
 DESIGN, DESIGN_FOLDER = "design.v", "design"
 
 
-class _Mark(msgspec.Struct, frozen=True):
+class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
     """It only points to the trace, so a copy of a workspace gives no further attempts."""
 
     schema_version: Literal[1]
     trace: str
     task: str
     """The name of a bundled task, or else its folder."""
+    kind: Literal["task", "core"] = "task"
+
+
+def find_mark(*places: Path) -> tuple[Path, Mark]:
+    """Of the first workspace that one of `places` is, or is in."""
+    upwards = (f for place in places for f in (place.resolve(), *place.resolve().parents))
+    folder = next((f for f in upwards if (f / MARK).is_file()), None)
+    if folder is None:
+        raise InputError(
+            f"{places[0].resolve()} is in no workspace. Name one with --workspace, or make one "
+            "with `tecpatl agent start TASK`."
+        )
+    try:
+        return folder, msgspec.json.decode(read_text(folder / MARK), type=Mark)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{folder / MARK} is damaged: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -45,18 +61,7 @@ class Workspace:
 
     @classmethod
     def find(cls, *places: Path) -> Self:
-        """The first that one of `places` is, or is in."""
-        upwards = (f for place in places for f in (place.resolve(), *place.resolve().parents))
-        folder = next((f for f in upwards if (f / MARK).is_file()), None)
-        if folder is None:
-            raise InputError(
-                f"{places[0].resolve()} is in no workspace. Name one with --workspace, or make one "
-                "with `tecpatl agent start TASK`."
-            )
-        try:
-            mark = msgspec.json.decode(read_text(folder / MARK), type=_Mark)
-        except msgspec.DecodeError as error:
-            raise InputError(f"{folder / MARK} is damaged: {error}") from error
+        folder, mark = find_mark(*places)
         task = read_task(bundled_tasks() / mark.task)
         return cls(folder, AgentRun(Path(mark.trace), task, private_folders=(folder,)))
 
@@ -97,8 +102,7 @@ def furnish(folder: Path, run: Run, task: Task) -> Workspace:
     """Write all that is ours in a workspace. The agent's own files stay as they are."""
     folder, head = folder.resolve(), run.head
     is_bundled = task.folder.parent == bundled_tasks().resolve()
-    mark = _Mark(1, str(run.path.resolve()), task.name if is_bundled else str(task.folder))
-    scripts = _scripts()
+    mark = Mark(1, str(run.path.resolve()), task.name if is_bundled else str(task.folder))
     files = {
         INSTRUCTIONS: render(
             "tecpatl.agent", "workspace.md.j2", task=task, head=head, rules=challenge
@@ -107,19 +111,23 @@ def furnish(folder: Path, run: Run, task: Task) -> Workspace:
         **{f"given/{name}.v": source for name, source in task.given.items()},
         **{f"given/{name}": source for name, source in task.packages},
         **({"rejected.v": head.start.verilog} if head.start else {}),
-        **scripts,
-        MARK: msgspec.json.encode(mark).decode() + "\n",
     }
-    for name, text in files.items():
+    write_workspace(folder, files, mark)
+    return Workspace.find(folder)
+
+
+def write_workspace(folder: Path, files: Mapping[str, str], mark: Mark, *commands: str) -> None:
+    """`commands` are those of `tecpatl agent` that it has beyond the usual three."""
+    scripts = _scripts("submit", "status", "finish", *commands)
+    for name, text in {**files, **scripts, MARK: msgspec.json.encode(mark).decode() + "\n"}.items():
         (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)  # or we would write through a link
         path.write_text(text, "utf-8")
         if name in scripts:
             path.chmod(0o755)
-    return Workspace.find(folder)
 
 
-def _scripts() -> dict[str, str]:
+def _scripts(*commands: str) -> dict[str, str]:
     """They work whatever the agent's PATH and HOME are."""
 
     def script(*argv: str | Path, env: Mapping[str, str] | None = None) -> str:
@@ -135,5 +143,5 @@ def _scripts() -> dict[str, str]:
     return {
         # With -P, a file of the agent's such as random.py cannot stand in for a module of ours.
         f"bin/{name}": script(sys.executable, "-P", "-m", "tecpatl", "agent", name, env=env)
-        for name in ("submit", "status", "finish")
+        for name in commands
     } | {f"bin/{name}": script(getattr(tools, name)) for name in ("iverilog", "vvp", "yosys")}

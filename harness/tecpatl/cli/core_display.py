@@ -6,8 +6,12 @@ from typing import Any
 
 from tecpatl.cli.output import say, say_gate, say_table
 from tecpatl.cpu.evaluation import Evaluation
+from tecpatl.cpu.judge import SOLVER_SECONDS
 from tecpatl.cpu.progress import Progress
 from tecpatl.gates.result import GateResult, Status
+from tecpatl.tournament.progress import step_line
+from tecpatl.tournament.referee import Judging
+from tecpatl.tournament.rule import goals_of
 
 _FIGURES = {
     "fitness": "Fitness: CoreMark iterations/s, simulated",
@@ -23,13 +27,23 @@ _FIGURES = {
 
 def say_core_gate(gate: GateResult, *, err: bool = False, slot: str = "") -> None:
     if gate.status == Status.PASS and gate.figures:
-        gate = replace(gate, cells=None, reason=_measured(gate.name, gate.figures))
+        took = f" ({gate.seconds:.0f} s)" * (gate.seconds >= 1)
+        gate = replace(gate, cells=None, reason=_measured(gate.name, gate.figures) + took)
     say_gate(gate, err=err, prefix=slot)
 
 
 def say_core_step(progress: Progress) -> None:
-    if progress.step and progress.seconds is not None:
-        say(f"  {progress.gate:<8} {progress.step:<20} {progress.seconds:6.1f} s", err=True)
+    if line := step_line(progress):
+        say(line, err=True)
+
+
+def shown_judging(solver_seconds: int = SOLVER_SECONDS, slot: str = "") -> Judging:
+    """It tells of each gate and step on stderr, after the slot's name if it has one."""
+    return Judging(
+        lambda words: say(f"{slot}{' ' * bool(slot and words[:1] != ' ')}{words}", err=True),
+        lambda gate: say_core_gate(gate, err=True, slot=slot),
+        solver_seconds,
+    )
 
 
 def _measured(gate: str, figures: Mapping[str, Any]) -> str:
@@ -41,7 +55,7 @@ def _measured(gate: str, figures: Mapping[str, Any]) -> str:
     if gate == "pnr":
         return f"{', '.join(map(str, figures['seed_fmax_mhz']))} MHz"
     return {
-        "synth": "{lut4:,} LUT4, {ff:,} flip-flops",
+        "synth": "{lut4:,} LUT4, {block_ram} block RAMs, {dsp} DSPs, {ff:,} flip-flops",
         "cosim": "{instructions:,} instructions in {runs} runs match",
         "coremark": "{cycles:,} cycles; all five CRCs are right",
     }[gate].format_map(figures)
@@ -70,8 +84,9 @@ def say_evaluation(result: Evaluation, targets: Mapping[str, float | None]) -> N
     say(f"\n{result.feedback}\n")
     for gate in result.gates:
         _say_reports(gate.get("figures", {}))
+    goals = goals_of(targets)
     figures = [
-        (words, f"{value:,}", f"{targets[name]:,g}" if targets.get(name) else "")
+        (words, f"{value:,}", f"{goals[name]:,g}" if name in goals else "")
         for name, words in _FIGURES.items()
         if (value := getattr(result.figures, name)) is not None
     ]

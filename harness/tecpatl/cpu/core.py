@@ -29,7 +29,7 @@ class Settings(msgspec.Struct, frozen=True):
     nret: Literal[1, 2] | None = None
     """Not used: a core has as many RVFI channels as it has ports for."""
     targets: dict[str, Any] | None = None
-    """Numbers. One that is 0 or blank is no goal."""
+    """Numbers. A blank one is no goal, nor is 0 for `fitness` or `lut4`."""
     current: dict[str, Any] | None = None
     unreviewed_tests: tuple[str, ...] = ()
     """Files that a model wrote or broke in a tournament. They are not run while listed."""

@@ -55,7 +55,7 @@ class Failure:
 
 
 def steps(run: Run) -> list[Step]:
-    """All of a challenge's. Otherwise up to the first pass, though a rejudgement can leave more."""
+    """All of a challenge's or a core's. Else up to the first pass; a rejudgement can leave more."""
     start = [(0, run.head.start)] if run.head.start else []
     records: list[tuple[int, Attempt | Start]] = [*start, *((a.attempt, a) for a in run.attempts)]
     found: list[Step] = []
@@ -71,7 +71,7 @@ def steps(run: Run) -> list[Step]:
         if passes and needs_a_build(run):
             decided = False  # the local gates passed the faulty design too
         found.append(step := Step(number, record, decided, base, base is not before))
-        if passes and not run.is_challenge:
+        if passes and not (run.is_challenge or run.is_core):
             break
         if record.verilog is not None:
             before = step

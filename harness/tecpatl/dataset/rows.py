@@ -142,7 +142,8 @@ def rows(
             best = cheapest(a for a in run.attempts if a.attempt in passes)
             gain = _improvement(run, passes[best.attempt], step, facts) if best else None
             # After a pass the prompt asks for a lower cost, so only a gain is worth imitating.
-            if gain or not passes:
+            # A core's pass has an assurance only where it did not win, and was left unproven.
+            if gain or not passes or (run.is_core and not passing.assurance):
                 yield _chat(step, passing, facts, reasoning)
             yield from filter(None, [_repair(step, passing, run, facts), gain])
             passes[step.number] = step

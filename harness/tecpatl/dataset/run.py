@@ -31,8 +31,15 @@ class Run:
         return self.head.recipe is not None
 
     @property
+    def is_core(self) -> bool:
+        """A slot of the tournament. It goes on after a right design that does not win."""
+        return self.head.kind == "core"
+
+    @property
     def best_pass(self) -> Attempt | None:
-        """The design that the run stands on: of a challenge, the cheapest."""
+        """The design that the run stands on: of a challenge, the cheapest; of a core, the last."""
+        if self.is_core:
+            return next((a for a in reversed(self.attempts) if a.verdict == Verdict.PASS), None)
         return (cheapest(self.attempts) if self.is_challenge else None) or self.first_pass
 
     @property

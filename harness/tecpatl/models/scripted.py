@@ -39,6 +39,10 @@ class ScriptedModel:
         self._played = 0
         self._lock = threading.Lock()
 
+    @property
+    def has_run_out(self) -> bool:
+        return self._played >= len(self._replies)
+
     def worst_case_usd(self, messages: Sequence[Message]) -> float:
         return 0.0
 

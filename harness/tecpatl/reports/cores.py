@@ -25,10 +25,13 @@ class Work:
     failures: Mapping[str, int]
     repaired: int
     cost_usd: float | None
+    mode: str
+    unproven: int
+    """Those of `verified` that would not have won, and so never went to the formal gate."""
 
 
 def core_work(runs: Sequence[RunSummary]) -> list[Work]:
-    def work(task: str, model: str, runs: Sequence[RunSummary]) -> Work:
+    def work(task: str, model: str, mode: str, runs: Sequence[RunSummary]) -> Work:
         verdicts = Counter(verdict for run in runs for verdict, _ in run.verdicts)
         costs = [run.cost_usd for run in runs]
         return Work(
@@ -40,9 +43,12 @@ def core_work(runs: Sequence[RunSummary]) -> list[Work]:
             {verdict: n for verdict, n in sorted(verdicts.items()) if verdict != "PASS"},
             sum(passed for run in runs for _, passed in run.repairs),
             None if None in costs else sum(filter(None, costs), 0.0),
+            mode,
+            sum(run.assurance is not None for run in runs),
         )
 
-    return [work(*key, group) for key, group in grouped(runs, attrgetter("task", "model")).items()]
+    groups = grouped(runs, attrgetter("task", "model", "mode"))
+    return [work(*key, group) for key, group in groups.items()]
 
 
 def work_table(runs: Sequence[RunSummary]) -> Table:
@@ -50,16 +56,31 @@ def work_table(runs: Sequence[RunSummary]) -> Table:
         [
             Name(w.core),
             Name(w.model),
+            w.mode,
             w.runs,
             w.attempts,
             w.verified,
+            w.unproven,
             w.repaired,
             dollars(w.cost_usd),
         ]
         for w in core_work(runs)
     ]
-    columns = ["Core", "Model", "Runs", "Attempts", "Verified", "Repairs", "Cost"]
-    note = "A verified core is right, and may be no better. `tecpatl core report` has the winners."
+    columns = [
+        "Core",
+        "Model",
+        "Mode",
+        "Runs",
+        "Attempts",
+        "Verified",
+        "Unproven",
+        "Repairs",
+        "Cost",
+    ]
+    note = (
+        "A verified core passed its gates, and may be no better. Of those, an unproven one would "
+        "not have won, so it was only simulated. `tecpatl core report` has the winners."
+    )
     return Table("Changes to cores", columns, rows, [note])
 
 
@@ -101,10 +122,11 @@ def title(entry: Entry) -> str:
     return words + " (scripted)" * entry.scripted if entry.slot else "As measured"
 
 
-_FIGURES = ("Fitness", "Gain", "CoreMark/MHz", "Fmax", "LUT4")
+_FIGURES = ("Fitness", "Gain", "CoreMark/MHz", "Fmax", "LUT4", "Block RAM", "DSP")
 
 
 def _figures(entry: Entry, first: Entry) -> list[Cell]:
     new, old = entry.figures, first.figures
     gain = f"{new.fitness / old.fitness - 1:+.1%}" if new.fitness and old.fitness else None
-    return [str(new.fitness), gain, str(new.coremark_per_mhz), str(new.fmax_mhz), new.lut4]
+    speed = [str(new.fitness), gain, str(new.coremark_per_mhz), str(new.fmax_mhz)]
+    return [*speed, new.lut4, new.block_ram, new.dsp]

@@ -26,7 +26,7 @@ def ending(run: Run) -> str:
     if (best := run.best_pass) and cost_of(best):
         attempts = f"{len(run.attempts)}{'' if run.end else ' so far'}"
         return f"Best at attempt {best.attempt} of {attempts}: {verdict_words(best)}"
-    if passing := run.first_pass:
+    if passing := run.best_pass:
         return f"PASS at attempt {passing.attempt}" + f" ({run.assurance})" * bool(run.assurance)
     return f"{run.verdict or 'Unfinished'} after {count(len(run.attempts), 'attempt')}"
 

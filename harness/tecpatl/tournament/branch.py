@@ -96,13 +96,22 @@ class Workspace:
         shutil.rmtree(self.replies, ignore_errors=True)
 
 
-@contextmanager
-def workspace(name: str) -> Iterator[Workspace]:
-    """A fresh worktree of the core's branch, or of HEAD until a commit makes that branch."""
-    branch, git = branch_of(name), repository().configured(UNATTENDED)
+def home_of(name: str, git: Git) -> Path:
+    """The folder in the cache for this core of this repository."""
     shared = (git.folder / git("rev-parse", "--git-common-dir")).resolve()
     home = cache_dir() / "tournament" / f"{name}-{digest(str(shared))[:12]}"
     home.mkdir(parents=True, exist_ok=True)
+    return home
+
+
+@contextmanager
+def workspace(name: str, project: Path | None = None) -> Iterator[Workspace]:
+    """A fresh worktree of the core's branch, or of HEAD until a commit makes that branch.
+
+    `project` is a folder of the repository: by default, the current one.
+    """
+    branch, git = branch_of(name), repository(folder=project).configured(UNATTENDED)
+    home = home_of(name, git)
     tree, lock = home.resolve() / "tree", FileLock(home / "lock")
 
     def remove() -> None:

@@ -1,7 +1,7 @@
 """Fork a core, and make sure that the figures to beat are really its own."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import msgspec
@@ -16,8 +16,8 @@ from tecpatl.tournament import core_files, referee, sandbox
 from tecpatl.tournament.branch import Workspace, core_folder
 from tecpatl.tournament.log import Entry, SlotOutcome, read_log
 from tecpatl.tournament.prompts import PHILOSOPHY
-from tecpatl.tournament.referee import Champion
-from tecpatl.tournament.rule import Margin, Targets
+from tecpatl.tournament.referee import Champion, Judging
+from tecpatl.tournament.rule import Margin, Targets, goals_of
 
 
 def fork(space: Workspace, base: str | None) -> None:
@@ -30,16 +30,19 @@ def fork(space: Workspace, base: str | None) -> None:
                 shutil.copyfile(folder / name, space.core / name)
 
 
-def set_targets(folder: Path, asked: Targets, say: Callable[[str], None]) -> Targets:
-    """Those that were asked for replace those in core.yaml, for later loops too. 0 removes one."""
-    given = {k: value for k, value in msgspec.structs.asdict(asked).items() if value is not None}
-    merged = (load_core(str(folder)).settings.targets or {}) | given
-    targets = {name: value for name, value in merged.items() if value != 0}
+def set_targets(
+    folder: Path, asked: Mapping[str, float | None], say: Callable[[str], None]
+) -> Targets:
+    """Those that were asked for replace those in core.yaml, for later loops too.
+
+    None removes one. So does 0, but for block RAMs and DSPs.
+    """
+    targets = goals_of({**(load_core(str(folder)).settings.targets or {}), **asked})
     core_files.set_settings(folder, targets=targets)
     goals = msgspec.structs.asdict(in_force := msgspec.convert(targets, Targets))
     if others := [name for name in targets if name not in goals]:
-        say(f"core.yaml's targets other than fitness and lut4 have no effect: {', '.join(others)}.")
-    listed = ", ".join(f"{name} {value:g}" for name, value in goals.items() if value)
+        say(f"Only {', '.join(goals)} can be goals. These have no effect: {', '.join(others)}.")
+    listed = ", ".join(f"{name} {goal:g}" for name, goal in goals.items() if goal is not None)
     say(f"Goals: {listed or 'none, so the faster core wins'}.")
     return in_force
 
@@ -57,16 +60,14 @@ def current(folder: Path) -> Champion | None:
     return Champion(core, result, winners[-1].name) if is_current else None
 
 
-def measure(
-    space: Workspace, targets: Targets, on_gate: referee.OnGate, say: Callable[[str], None]
-) -> Champion:
+def measure(space: Workspace, targets: Targets, judging: Judging) -> Champion:
     core, log = load_core(str(space.core)), read_log(space.core)
-    result = referee.measure(core, on_gate)
+    result = referee.measure(core, judging)
     if result.label:
         error = InputError if result.exit_status == 1 else HarnessError
         raise error(f"{space.name} cannot be the champion: {result.verdict}.\n{result.feedback}")
-    say("Building it again under other names, to measure the noise of place-and-route")
-    rebuilds = referee.noise(core)
+    judging.say("Building it again under other names, to measure the noise of place-and-route")
+    rebuilds = referee.noise(core, judging)
     scored = tuple(referee.gate_figures(result)["seed_fmax_mhz"])
     fmax, lut4 = zip(*rebuilds, strict=True)
     entry = Entry(

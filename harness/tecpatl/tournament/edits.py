@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tecpatl.agent.reasoning import answer_of
-from tecpatl.tournament.sandbox import Files, require_allowed
+from tecpatl.tournament.sandbox import Files, changed, require_allowed
 
 _OPEN, _MIDDLE, _CLOSE = (
     re.compile(rf"[ \t]*{marker}[ \t]*\n?")
@@ -18,11 +18,15 @@ _HEADING = re.compile(
     re.I,
 )
 _LONGEST_HEADING = 200
-_MENTION = re.compile(r"(?<![\w./-])[\w./-]+\.(?:s?v|py)\b")
+_MENTION = re.compile(r"(?<![\w./-])[\w./-]+\.(?:s?vh?|py)\b")
 
 
 class EditError(Exception):
     """The message is for the model."""
+
+
+class NoEditError(EditError):
+    """The reply does not try to change anything."""
 
 
 class Edit(NamedTuple):
@@ -36,7 +40,7 @@ def apply_edits(reply: str, files: Files, core: str) -> dict[str, str]:
     answer = answer_of(reply).text
     edits = [edit._replace(path=_within(edit.path, core)) for edit in read_edits(answer)]
     if not edits:
-        raise EditError("The reply has no SEARCH/REPLACE block.")
+        raise NoEditError("The reply has no SEARCH/REPLACE block.")
     for edit in edits:
         require_allowed(edit.path)
     result = dict(files)
@@ -47,6 +51,14 @@ def apply_edits(reply: str, files: Files, core: str) -> dict[str, str]:
             new = _replaced(result[path], old, new, f"Block {number}, in {path}")
         result[path] = new
     return {path: text for path, text in result.items() if text.strip() or files.get(path) == text}
+
+
+def as_edits(before: Files, after: Files) -> str:
+    """The reply that writes each changed file whole."""
+    return "\n".join(
+        f"{path}\n<<<<<<< SEARCH\n=======\n{after.get(path, '')}>>>>>>> REPLACE\n"
+        for path in changed(before, after)
+    )
 
 
 def read_edits(reply: str) -> Iterator[Edit]:
@@ -90,7 +102,7 @@ def _named(lines: list[str]) -> str | None:
 def _within(path: str, core: str) -> str:
     """The other honest ways to name a file of this core."""
     path = path.removeprefix("./").removeprefix(f"cores/{core}/")
-    return f"rtl/{path}" if re.fullmatch(r"[^/]+\.s?v", path) else path
+    return f"rtl/{path}" if re.fullmatch(r"[^/]+\.s?vh?", path) else path
 
 
 def _replaced(text: str, old: str, new: str, where: str) -> str:

@@ -60,10 +60,15 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
     """In slot 0: the Fmax and LUT4 of each further build that `margin` comes from."""
     recheck: dict[str, int] | None = None
     """The seed, and the cycles that the candidate and the champion took with it."""
+    unproven: bool = False
+    """It passed simulation, but would not have won, so the formal gate never ran."""
 
     @property
     def name(self) -> str:
         return f"r{self.round}s{self.slot}"
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.outcome}{f' at {self.step}' * bool(self.step)}"
 
     @property
     def is_champion(self) -> bool:

@@ -2,32 +2,45 @@
 
 import secrets
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import msgspec
+from filelock import FileLock
 
 from tecpatl.cpu import recheck, unit
 from tecpatl.cpu.core import Core
 from tecpatl.cpu.evaluation import Evaluation, Figures, conclude
 from tecpatl.cpu.fpga.gates import rebuilds
-from tecpatl.cpu.judge import bench_of, design_of, evaluate
-from tecpatl.dataset.records import Gate
+from tecpatl.cpu.judge import SOLVER_SECONDS, bench_of, design_of, evaluate
 from tecpatl.errors import HarnessError
-from tecpatl.gates.result import GateResult, Label, Verdict
+from tecpatl.gates.assurance import Assurance, Level
+from tecpatl.gates.result import GateResult, Label, Status, Verdict
+from tecpatl.gates.runner import choose
 from tecpatl.tools.parallel import cores
 from tecpatl.tournament.log import SlotOutcome
-from tecpatl.tournament.rule import Gains, Rule, Score
+from tecpatl.tournament.progress import narrated
+from tecpatl.tournament.rule import BOUNDED, Gains, Rule, Score
 
 # Never `unit`: no score rests on a core's own tests.
-_QUICK = ("synth", "cosim", "coremark")
-_ALL = (*_QUICK, "formal", "pnr")
-# Each of these fills the machine, and a solver can take 6 GB.
+_QUICK = ("lint", "synth", "cosim", "coremark")
+_ROUTED = (*_QUICK, "pnr")
+_ALL = (*_ROUTED, "formal")
+# Routing and proof each fill the machine, and a solver can take 6 GB.
 _HEAVY = threading.Semaphore(max(1, cores() // 4))
+_UNPROVEN = "It was not proven, since it would not win."
 
-OnGate = Callable[[GateResult], None]
+
+@dataclass(frozen=True)
+class Judging:
+    """How the gates are run, and who hears of it."""
+
+    say: Callable[[str], None] = lambda words: None
+    on_gate: Callable[[GateResult], None] = lambda gate: None
+    solver_seconds: int = SOLVER_SECONDS
 
 
 @dataclass(frozen=True)
@@ -52,12 +65,60 @@ class Ruling:
     recheck: dict[str, int] | None = None
 
     @property
-    def gates(self) -> tuple[Gate, ...]:
-        return self.result.gates if self.result else ()
+    def figures(self) -> Figures:
+        """A right design has a fitness once it is routed, proven or not. A wrong one has none."""
+        figures = self.result.figures if self.result else Figures()
+        fitness = figures.fitness_if_proven if self.verdict == Verdict.PASS else None
+        return msgspec.structs.replace(figures, fitness=fitness)
+
+    @property
+    def assurance(self) -> Assurance | None:
+        """Only of a pass that stopped short of the last gate."""
+        if self.verdict != Verdict.PASS or self.result is None:
+            return None
+        passed = {gate["name"] for gate in self.result.gates if gate["status"] == Status.PASS}
+        skipped = tuple(name for name in _ALL if name not in passed)
+        return Assurance(Level.PARTIAL.value, None, skipped) if skipped else None
+
+
+@dataclass
+class _Trial:
+    """Takes one core through more and more gates. Those that it has passed come from the cache."""
+
+    core: Core
+    judging: Judging
+    _seconds: dict[str, float] = field(default_factory=dict)
+
+    def through(self, gates: Iterable[str]) -> Evaluation:
+        def on_gate(gate: GateResult) -> None:
+            if gate.status != Status.SKIPPED and (gate.label or gate.name not in self._seconds):
+                self._seconds[gate.name] = gate.seconds
+                self.judging.on_gate(gate)
+
+        with narrated(self.judging.say) as on_progress:
+            result = evaluate(
+                self.core,
+                gates=gates,
+                solver_seconds=self.judging.solver_seconds,
+                on_gate=on_gate,
+                on_progress=on_progress,
+            )
+        first = self._seconds
+        timed = (
+            g | {"seconds": first[g["name"]]} if g["name"] in first else g for g in result.gates
+        )
+        return msgspec.structs.replace(result, gates=tuple(timed))
+
+    @contextmanager
+    def holding(self, lock: AbstractContextManager[object]) -> Iterator[None]:
+        with ExitStack() as held:
+            with narrated(self.judging.say, "another slot to be judged"):
+                held.enter_context(lock)
+            yield
 
 
 def score(figures: Figures) -> Score:
-    return Score(figures.fitness or 0, figures.lut4 or 0)
+    return Score(*(getattr(figures, name) or 0 for name in Score._fields))
 
 
 def gate_figures(result: Evaluation | None) -> dict[str, Any]:
@@ -65,42 +126,83 @@ def gate_figures(result: Evaluation | None) -> dict[str, Any]:
     return {key: value for gate in gates for key, value in gate.get("figures", {}).items()}
 
 
-def measure(core: Core, on_gate: OnGate) -> Evaluation:
-    return evaluate(core, gates=_ALL, on_gate=on_gate)
+def measure(core: Core, judging: Judging) -> Evaluation:
+    return _Trial(core, judging).through(_ALL)
 
 
-def noise(core: Core) -> list[tuple[float, int]]:
-    return rebuilds(design_of(core))
+def noise(core: Core, judging: Judging) -> list[tuple[float, int]]:
+    with narrated(judging.say, "the builds"):
+        return rebuilds(design_of(core))
 
 
-def judge(candidate: Core, champion: Champion, rule: Rule, on_gate: OnGate) -> Ruling:
-    quick = evaluate(candidate, gates=_QUICK, on_gate=on_gate)
-    if quick.label:
+def check(core: Core, gates: Iterable[str] | None, judging: Judging) -> Evaluation:
+    """The quick gates, or some of them."""
+    return _Trial(core, judging).through(choose("quick gate", gates, _QUICK))
+
+
+def judge(candidate: Core, champion: Champion, rule: Rule, judging: Judging, lead: Path) -> Ruling:
+    """Each step runs only if the design could still win, and the dearest comes last.
+
+    `lead` is a file for the best score that any slot of the round has proven.
+    """
+    trial = _Trial(candidate, judging)
+    if (quick := trial.through(_QUICK)).label:
         return _rejected(candidate, quick)
+    ruling = Ruling(Verdict.PASS, None, "", SlotOutcome.REGRESSION, None, candidate, quick)
     if design_of(candidate) == design_of(champion.core):
         words = "The change has no effect: the netlist is the champion's."
-        return Ruling(
-            Verdict.NO_PROGRESS, "no_effect", words, SlotOutcome.REGRESSION, None, candidate, quick
-        )
-    figures = quick.figures
-    has_a_chance = rule.could_accept(figures.coremark_per_mhz or 0, figures.lut4 or 0)
-    with _HEAVY:
-        result = evaluate(
-            candidate,
-            gates=_ALL if has_a_chance else _ALL[:-1],
-            on_gate=lambda gate: on_gate(gate) if gate.name in _ALL[-2:] else None,
-        )
-    if result.label:
-        return _rejected(candidate, result)
-    words = _comparison(result.figures, champion.result.figures, rule)
-    ruling = Ruling(Verdict.PASS, None, words, SlotOutcome.REGRESSION, None, candidate, result)
-    if not (has_a_chance and rule.accepts(score(result.figures))):
-        return ruling
+        return replace(ruling, verdict=Verdict.NO_PROGRESS, label="no_effect", feedback=words)
+    if _fmax_needed(quick.figures, rule) is None:
+        words = f"Not routed. {outlook(quick.figures, champion, rule)} {_UNPROVEN}"
+        return replace(ruling, feedback=words)
+    with trial.holding(_HEAVY):
+        if (routed := trial.through(_ROUTED)).label:
+            return _rejected(candidate, routed)
+    ruling = replace(ruling, result=routed)
+    ruling = replace(ruling, feedback=_comparison(ruling.figures, champion.result.figures, rule))
+    if not rule.accepts(score(ruling.figures)):
+        return replace(ruling, feedback=f"{ruling.feedback} {_UNPROVEN}")
     try:
-        return _rechecked(ruling, candidate, result.figures, champion)
+        with narrated(judging.say, "the recheck"):
+            ruling = _rechecked(ruling, candidate, ruling.figures, champion)
     except HarnessError as error:
         ruling = replace(ruling, verdict=Verdict.ERROR, label=Label.HARNESS_ERROR, step="recheck")
         return replace(ruling, feedback=str(error), outcome=SlotOutcome.NO_VERDICT)
+    return (
+        _proven(ruling, trial, rule, lead) if ruling.outcome == SlotOutcome.IMPROVEMENT else ruling
+    )
+
+
+def outlook(figures: Figures, champion: Champion, rule: Rule) -> str:
+    """What the quick gates say of a design's chances. Empty unless they all ran."""
+    if figures.coremark_per_mhz is None or figures.lut4 is None:
+        return ""
+    old = champion.result.figures
+    measured = _changes(figures, old)
+    if needed := _fmax_needed(figures, rule):
+        return f"It would win at {needed} MHz, and the champion has {old.fmax_mhz}: {measured}."
+    over = " and ".join(BOUNDED[name] for name in rule.overruns(score(figures)))
+    return f"At no Fmax could it win{f', with so many {over}' * bool(over)}: {measured}."
+
+
+def _fmax_needed(figures: Figures, rule: Rule) -> float | None:
+    return rule.fmax_needed(score(figures)._replace(fitness=figures.coremark_per_mhz or 0))
+
+
+def _proven(ruling: Ruling, trial: _Trial, rule: Rule, lead: Path) -> Ruling:
+    """A round proves one design at a time, so none is proven after a better one."""
+    own = score(ruling.figures)
+    with trial.holding(FileLock(lead.with_suffix(".lock"))):
+        best = msgspec.json.decode(lead.read_bytes(), type=Score) if lead.exists() else own
+        if rule.rank(best) < rule.rank(own):
+            words = f"{ruling.feedback} It was not proven, since another slot has done better."
+            return replace(ruling, outcome=SlotOutcome.OUTDONE, feedback=words)
+        with trial.holding(_HEAVY):
+            if (result := trial.through(_ALL)).label:
+                return replace(_rejected(trial.core, result), recheck=ruling.recheck)
+        (draft := lead.with_suffix(".draft")).write_bytes(msgspec.json.encode(own))
+        draft.replace(lead)
+    return replace(ruling, result=result, feedback=f"{ruling.feedback} It beats the champion.")
 
 
 def _rejected(candidate: Core, result: Evaluation) -> Ruling:
@@ -112,17 +214,25 @@ def _rejected(candidate: Core, result: Evaluation) -> Ruling:
 
 
 def _comparison(new: Figures, old: Figures, rule: Rule) -> str:
-    def changed(name: str) -> str:
-        value = getattr(new, name)
-        return f"{value:,} ({value / getattr(old, name) - 1:+.1%})"
-
-    measured = f"CoreMark/MHz {changed('coremark_per_mhz')}, LUT4 {changed('lut4')}"
-    if new.fitness is None:
-        return f"Not routed, since at no Fmax could it win: {measured}."
+    fitness, fmax = (_change(new, old, name) for name in ("fitness", "fmax_mhz"))
     return (
-        f"Fitness {changed('fitness')}, against a margin of {rule.margin.fitness_pct:.1f}%: "
-        f"Fmax {changed('fmax_mhz')}, {measured}."
+        f"Fitness {fitness}, against a margin of {rule.margin.fitness_pct:.1f}%: "
+        f"Fmax {fmax}, {_changes(new, old)}."
     )
+
+
+def _changes(new: Figures, old: Figures) -> str:
+    counts = (
+        f"{words} {getattr(new, name)} ({getattr(new, name) - getattr(old, name):+})"
+        for name, words in BOUNDED.items()
+    )
+    speed, size = (_change(new, old, name) for name in ("coremark_per_mhz", "lut4"))
+    return ", ".join([f"CoreMark/MHz {speed}", f"LUT4 {size}", *counts])
+
+
+def _change(new: Figures, old: Figures, name: str) -> str:
+    value = getattr(new, name)
+    return f"{value:,} ({value / getattr(old, name) - 1:+.1%})"
 
 
 def _rechecked(ruling: Ruling, candidate: Core, figures: Figures, champion: Champion) -> Ruling:
@@ -148,7 +258,7 @@ def _rechecked(ruling: Ruling, candidate: Core, figures: Figures, champion: Cham
     cycles = {f"champion_{key}": value for key, value in theirs.figures.items()}
     ruling = replace(ruling, recheck={"seed": seed, **checked.figures, **cycles})
     if gains.objection:
-        return replace(ruling, feedback=gains.objection, step="recheck")
+        return replace(ruling, feedback=f"{gains.objection} {_UNPROVEN}", step="recheck")
     candidate, words = _with_tests_set_aside(candidate, champion.core)
     return replace(
         ruling, outcome=SlotOutcome.IMPROVEMENT, core=candidate, feedback=ruling.feedback + words

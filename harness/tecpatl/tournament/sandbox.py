@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from tecpatl.cpu.store import digest
@@ -11,7 +11,8 @@ from tecpatl.errors import InputError
 from tecpatl.tasks.files import read_text
 
 _NAME = "[A-Za-z0-9_][A-Za-z0-9_-]{0,63}"
-MAY_CHANGE = re.compile(rf"rtl/(?:{_NAME}/){{0,3}}{_NAME}\.s?v|test/test_{_NAME}\.py")
+MAY_CHANGE = re.compile(rf"rtl/(?:{_NAME}/){{0,3}}{_NAME}\.s?vh?|test/test_{_NAME}\.py")
+WHAT_MAY_CHANGE = "Only .sv, .v, .svh and .vh files in rtl/ may change, and test/test_*.py."
 LARGEST_BYTES = 1 << 20
 
 Files = Mapping[str, str]
@@ -24,9 +25,7 @@ class Violation(Exception):
 
 def require_allowed(path: str) -> None:
     if not MAY_CHANGE.fullmatch(path):
-        raise Violation(
-            f"{path[:200]!a} may not change: only .sv and .v files in rtl/ may, and test/test_*.py."
-        )
+        raise Violation(f"{path[:200]!a} may not change. {WHAT_MAY_CHANGE}")
 
 
 def changed(before: Files, after: Files) -> list[str]:
@@ -43,10 +42,15 @@ def write(files: Files, folder: Path) -> None:
         (folder / path).write_text(text, "utf-8")
 
 
-def read_back(folder: Path, before: Files) -> dict[str, str]:
-    """All that an agent left in its folder. Git is not asked, so no ignore rule can hide a file."""
+def read_back(
+    folder: Path, before: Files, is_ours: Callable[[Path], bool] = lambda path: True
+) -> dict[str, str]:
+    """All that an agent left in its folder. Git is not asked, so no ignore rule can hide a file.
+
+    A file or folder for which `is_ours` is false is passed over.
+    """
     after = {}
-    for entry in _entries(folder):
+    for entry in _entries(folder, lambda path: is_ours(path.relative_to(folder))):
         path, status = Path(entry).relative_to(folder).as_posix(), entry.stat(follow_symlinks=False)
         if not stat.S_ISREG(status.st_mode) or status.st_nlink > 1:
             raise Violation(f"{path!a} is a link or a device, and not a plain file.")
@@ -68,7 +72,8 @@ def package_digest(package: Path = Path(__file__).parents[1]) -> str:
     return digest(*(part for path in files for part in (str(path), path.read_bytes())))
 
 
-def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:
+def _entries(folder: Path, wanted: Callable[[Path], bool]) -> Iterator[os.DirEntry[str]]:
     with os.scandir(folder) as entries:
-        for entry in sorted(entries, key=lambda entry: entry.name):
-            yield from _entries(Path(entry)) if entry.is_dir(follow_symlinks=False) else [entry]
+        for entry in sorted((e for e in entries if wanted(Path(e))), key=lambda e: e.name):
+            is_folder = entry.is_dir(follow_symlinks=False)
+            yield from _entries(Path(entry), wanted) if is_folder else [entry]

@@ -67,9 +67,9 @@ class Git:
         return self.tries("merge-base", "--is-ancestor", older, newer).returncode == 0
 
 
-def repository(remote: str | None = None) -> Git:
-    """The current folder's, ready to commit, and to push to `remote` if one is named."""
-    git = Git(Path.cwd())
+def repository(remote: str | None = None, folder: Path | None = None) -> Git:
+    """The current folder's by default, ready to commit, and to push to `remote` if one is named."""
+    git = Git(folder or Path.cwd())
     if git.tries("rev-parse", "--verify", "HEAD").returncode:
         raise InputError("This folder is not in a git repository that has a commit.")
     if remote is not None and remote not in git("remote").split():

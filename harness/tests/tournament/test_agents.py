@@ -4,10 +4,12 @@ import json
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from quick_judge import HYPOTHESIS
 
+from tecpatl.dataset.reader import read_runs
 from tecpatl.tournament import sandbox
 
 STAND_IN = """\
@@ -65,6 +67,9 @@ def test_an_agent_edits_a_folder_that_holds_only_the_core(project, programs, age
     assert asking in hypothesis["argv"] and hypothesis["files"] == []
     assert edit["files"] == ["rtl", "test"] and edit["token"] is None
     assert "Go faster" in edit["stdin"] and "Bash" not in str(edit["argv"])
+    project.merge()
+    (run,) = read_runs([Path("traces")], pytest.fail)
+    assert (run.head.mode, run.head.model_called) == ("agent", True)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,11 @@
 """Rounds, on real git, with a stand-in for the gates."""
 
 import json
+import os
+import re
+import shutil
 from pathlib import Path
+from queue import Queue
 
 import jsonschema
 import pytest
@@ -10,8 +14,15 @@ import yaml
 from quick_judge import CORE, block, git
 
 from tecpatl.cpu.core import load_core
+from tecpatl.cpu.progress import Progress
 from tecpatl.cpu.unit import check
-from tecpatl.tournament.log import schema
+from tecpatl.dataset.reader import read_runs
+from tecpatl.tools.parallel import cores
+from tecpatl.tournament import progress
+from tecpatl.tournament.edits import apply_edits
+from tecpatl.tournament.hypothesis import read_hypothesis
+from tecpatl.tournament.log import LOG, read_log, schema
+from tecpatl.tournament.sandbox import changed
 
 ROOT = Path(__file__).parents[3]
 FASTER = block("mhz 50", "mhz 60")
@@ -73,6 +84,105 @@ def test_the_next_round_must_beat_the_new_champion(project):
     assert len(project.history()) == 3
 
 
+def test_only_what_would_win_is_proven_and_a_losers_trace_says_so(project):
+    (loser,) = project.loop(block("mhz 50", "mhz 52\nfails formal"))
+    (winner,) = project.loop(FASTER)
+    assert quick_judge.proven == ["50", "60"]
+    assert (loser["unproven"], loser["figures"]["fitness"], winner["unproven"]) == (
+        True,
+        104,
+        False,
+    )
+    assert "It was not proven" in loser["reason"]
+    project.merge()
+    runs = {run.head.run_id: run for run in read_runs([Path("traces")], pytest.fail)}
+    assert runs[loser["run_id"]].assurance.skipped_gates == ("formal",)
+    assert runs[winner["run_id"]].assurance is None
+    (work,) = json.loads(project.run("stats", "--include-scripted", "--json").stdout)["cores"]
+    assert (work["verified"], work["unproven"], work["mode"]) == (2, 1, "chat")
+
+
+@pytest.mark.parametrize(
+    ("turns", "outcome", "fitness"),
+    [
+        ([block("mhz 52", "mhz 60")], "improvement", 120),
+        ([block("mhz 52", "mhz 40"), block("mhz 40", "mhz 45")], "regression", 104),
+        ([block("mhz 52", "mhz 60\nfails formal"), "Sorry."], "regression", 104),
+        (["I see no way.", block("mhz 52", "mhz 60")], "regression", 104),
+        ([block("", "x", "core.yaml")], "broken", None),
+    ],
+)
+def test_a_right_design_that_loses_gets_another_turn(project, turns, outcome, fitness):
+    (entry,) = project.loop([block("mhz 50", "mhz 52"), *turns])
+    assert (entry["outcome"], entry["figures"]["fitness"]) == (outcome, fitness)
+
+
+def test_block_ram_and_dsps_are_shown_and_can_be_bounded(project):
+    cached = FASTER + block("lut4 2000", "lut4 2000\nblock_ram 2")
+    (entry,) = project.loop(cached, options=["--block-ram", 0, "--dsp", 8])
+    assert "with so many block RAMs" in entry["reason"] and entry["outcome"] == "regression"
+    assert yaml.safe_load(project.file("core.yaml"))["targets"] == {"block_ram": 0, "dsp": 8}
+    (entry,) = project.loop(cached, options=["--block-ram", "none"])
+    assert "block RAMs 2 (+2), DSPs 0 (+0)" in entry["reason"] and entry["targets"]["dsp"] == 8
+    header, _, _, last = project.run("core", "report", "mine").stdout.splitlines()[2:6]
+    assert header.split()[-4:] == ["LUT4", "Block", "RAM", "DSP"] and last.split()[-2:] == [
+        "2",
+        "0",
+    ]
+
+
+def test_the_solvers_limit_is_an_option_and_each_checks_time_is_shown(project):
+    slow = block("mhz 50", "mhz 60\nproof 1000")
+    assert outcomes(project.loop(slow, options=["--repairs", 0])) == [("no_verdict", "formal")]
+    model = f"scripted:{project.outside / 'proposals-mine'}"
+    options = ["--model", model, "--slots", 1, "--solver-seconds", 1000]
+    told = project.run("core", "loop", "mine", *options).stderr
+    assert "r2s1 improvement" in told and re.search(r"r2s1  formal +alu +1.5 s", told)
+
+
+def test_a_slow_check_is_not_silent(monkeypatch):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0.01)
+    with progress.narrated((lines := Queue()).put) as on_progress:
+        assert lines.get(timeout=60) == "  waiting for the tools"
+        on_progress(Progress("formal", "registers"))
+        assert "  still running: registers (0 min)" in (lines.get(timeout=60) for _ in range(999))
+
+
+def test_the_forecast_allows_for_the_champions_proofs_and_for_a_busy_machine(project, monkeypatch):
+    def forecast(load):
+        monkeypatch.setattr(os, "getloadavg", lambda: (load,) * 3)
+        return project.play(
+            "--model", f"scripted:{project.outside / 'proposals-mine'}", "--dry-run"
+        )
+
+    project.loop(block("mhz 50", "mhz 40"))
+    idle, busy = forecast(0), forecast(8 * cores())
+    assert busy["minutes"] > 3 * idle["minutes"] and idle["most_minutes"] > 2 * idle["minutes"]
+    project.loop(block("mhz 50", "mhz 60\nproof 900"))
+    assert forecast(0)["minutes"] == pytest.approx(idle["minutes"] + 14)
+
+
+def test_a_core_that_the_release_evolved_goes_on_with_its_log_unchanged(project):
+    kept = Path(__file__).with_name("evolved_by_d58c8d3")
+    shutil.copytree(kept, ".", dirs_exist_ok=True)
+    git("add", ".")
+    git("commit", "--quiet", "-m", "Evolve")
+    (entry,) = project.loop(block("mhz 60", "mhz 70"))
+    assert entry["outcome"] == "improvement" and entry["targets"]["fitness"] == 150
+    assert project.file(LOG).startswith((kept / "cores/mine" / LOG).read_text())
+    project.merge()
+    assert [each.unproven for each in read_log(Path("cores/mine"))[:3]] == [False] * 3
+    runs = [*read_runs([Path("traces")], pytest.fail)]
+    assert [(run.verdict, run.assurance) for run in runs] == [("PASS", None)] * 3
+
+
+def test_the_fetch_cache_proposal_applies_to_the_core_that_it_was_written_for():
+    hypothesis, edits = (path.read_text() for path in sorted(ROOT.glob("examples/fetch-cache/*")))
+    before = load_core(str(ROOT / "cores/predictor")).files
+    changes = changed(before, apply_edits(edits, before, "predictor"))
+    assert {change.file for change in read_hypothesis(hypothesis).changes} < set(changes)
+
+
 def test_a_rejected_change_is_repaired_a_bounded_number_of_times(project):
     mended = [fails("formal"), block("no such line", "x"), block("fails formal", "")]
     (entry,) = project.loop(mended, options=["--repairs", 1])
@@ -98,10 +208,10 @@ def test_a_winner_is_rechecked(project, change, outcome, words):
     assert refused["recheck"]["seed"] != merged["recheck"]["seed"]
 
 
-def test_what_cannot_win_is_proven_but_not_routed_and_targets_are_kept(project):
+def test_what_cannot_win_is_neither_routed_nor_proven_and_targets_are_kept(project):
     (entry,) = project.loop(FASTER + block("lut4 2000", "lut4 2100"), options=["--lut", 1500])
     assert entry["outcome"] == "regression" and entry["reason"].startswith("Not routed")
-    assert quick_judge.asked[-1][-1] == "formal"
+    assert quick_judge.asked[-1][-1] == "coremark" and entry["unproven"]
     (entry,) = project.loop(block("lut4 2000", "lut4 1800"))
     assert (entry["outcome"], entry["targets"]["lut4"]) == ("improvement", 1500)
     (entry,) = project.loop(FASTER + block("lut4 1800", "lut4 2100"), options=["--lut", 0])

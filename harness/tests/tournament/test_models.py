@@ -48,6 +48,19 @@ def test_a_model_reads_all_that_is_known_and_a_repair_gets_the_evidence(project)
     assert len({request["seed"] for request in requests}) == 4
 
 
+def test_a_loser_is_shown_its_figures_and_its_winning_turn_is_exported(project):
+    played, requests = play(project, IDEA, block("mhz 50", "mhz 52"), block("mhz 52", "mhz 60"))
+    again = requests[2]["messages"][-1]["content"]
+    for words in ("does not win", "Fitness 104.0 (+4.0%)", "near execute.sum", "mhz 52"):
+        assert words in again
+    assert "io_rvfi_FIELD_1" in requests[0]["messages"][0]["content"]
+    project.merge()
+    assert "PASS at attempt 2" in project.run("show", played["entries"][0]["run_id"]).stdout
+    project.run("export")
+    chats = map(json.loads, Path("export/chat/train.jsonl").read_text().splitlines())
+    assert [(chat["attempt"], chat["assurance"]) for chat in chats] == [(1, "partial"), (2, None)]
+
+
 def test_a_reply_that_is_cut_off_is_not_applied(project):
     played, _ = play(project, IDEA, Answer(FASTER, truncated=True), options=["--repairs", 0])
     (entry,) = played["entries"]

@@ -37,6 +37,23 @@ def test_acceptance(targets, fitness, lut4, wins):
     assert Rule(CHAMPION, targets, MARGIN).accepts(Score(fitness, lut4)) == wins
 
 
+@pytest.mark.parametrize(
+    ("targets", "candidate", "wins"),
+    [
+        (Targets(block_ram=10, dsp=8), Score(110, 2000, 10, 8), True),
+        (Targets(block_ram=10, dsp=8), Score(900, 2000, 11, 8), False),
+        (Targets(900, 4000, dsp=8), Score(900, 1000, 4, 9), False),
+        (Targets(), Score(110, 2000, 46, 96), True),
+        # The champion is over the bound: that counts as a shortfall, and may not grow.
+        (Targets(150, dsp=0), Score(110, 2000, 4, 8), True),
+        (Targets(150, dsp=0), Score(900, 2000, 4, 9), False),
+        (Targets(150, dsp=0), Score(80, 2000, 4, 0), True),
+    ],
+)
+def test_bounds_on_block_ram_and_dsps(targets, candidate, wins):
+    assert Rule(Score(100, 2000, 4, 8), targets, MARGIN).accepts(candidate) == wins
+
+
 def test_a_champion_that_was_unlucky_in_routing_does_not_fall_to_a_slower_core():
     """The baseline's nine builds, and a change that only adds stalls but routed well."""
     scored, renamed = [53.23, 51.39, 51.22], [54.43, 53.02, 53.78, 53.15, 53.91, 52.63]
@@ -53,5 +70,7 @@ def test_noise_never_wins_and_no_possible_winner_goes_unrouted():
         per_mhz, lut4 = chance.uniform(0.5, 3), chance.randint(1500, 5000)
         if rule.accepts(Score(per_mhz * chance.uniform(20, 200), lut4)):
             winners += 1
-            assert rule.could_accept(per_mhz, lut4)
+            needed = rule.fmax_needed(Score(per_mhz, lut4))
+            assert rule.accepts(Score(per_mhz * needed, lut4))
+            assert needed == 0.1 or not rule.accepts(Score(per_mhz * (needed - 0.11), lut4))
     assert winners > 100

@@ -2,7 +2,7 @@
 
 import click
 
-from tecpatl.cli.commands.core import evaluate, loop, new, offer, report
+from tecpatl.cli.commands.core import evaluate, finish, loop, new, offer, report
 
 
 @click.group()
@@ -11,6 +11,7 @@ def command() -> None:
 
 
 command.add_command(evaluate.command, "eval")
+command.add_command(finish.command, "finish")
 command.add_command(loop.command, "loop")
 command.add_command(new.command, "new")
 command.add_command(offer.command, "offer")

@@ -222,10 +222,8 @@ def _comparison(new: Figures, old: Figures, rule: Rule) -> str:
 
 
 def _changes(new: Figures, old: Figures) -> str:
-    counts = (
-        f"{words} {getattr(new, name)} ({getattr(new, name) - getattr(old, name):+})"
-        for name, words in BOUNDED.items()
-    )
+    now, was = score(new)._asdict(), score(old)._asdict()
+    counts = (f"{words} {now[k]} ({now[k] - was[k]:+})" for k, words in BOUNDED.items())
     speed, size = (_change(new, old, name) for name in ("coremark_per_mhz", "lut4"))
     return ", ".join([f"CoreMark/MHz {speed}", f"LUT4 {size}", *counts])
 

@@ -124,7 +124,7 @@ def test_block_ram_and_dsps_are_shown_and_can_be_bounded(project):
     assert yaml.safe_load(project.file("core.yaml"))["targets"] == {"block_ram": 0, "dsp": 8}
     (entry,) = project.loop(cached, options=["--block-ram", "none"])
     assert "block RAMs 2 (+2), DSPs 0 (+0)" in entry["reason"] and entry["targets"]["dsp"] == 8
-    header, _, _, last = project.run("core", "report", "mine").stdout.splitlines()[2:6]
+    header, _, _, last = project.run("core", "report", "mine").stdout.splitlines()[1:5]
     assert header.split()[-4:] == ["LUT4", "Block", "RAM", "DSP"] and last.split()[-2:] == [
         "2",
         "0",

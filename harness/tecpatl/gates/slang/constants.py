@@ -7,19 +7,22 @@ The same function is right when it is called in a simulation.
 from collections.abc import Iterator
 from typing import Any
 
+from pyslang.syntax import SyntaxKind
+
 from tecpatl.gates.slang.semantics import (
     Expression,
     Kind,
     Reached,
     called_from,
     collect,
-    only_elaborated,
+    signals_in,
 )
+from tecpatl.gates.slang.text import ancestors
 
 
-def lost_signs(design: Reached) -> Iterator[Any]:
+def lost_signs(root: Any, design: Reached) -> Iterator[Any]:
     """Each place where such a function widens a signed value that is not a literal."""
-    for routine in _of_constants(design):
+    for routine in _of_constants(root, design):
         for cast in collect(routine.body, Expression.Conversion):
             narrow = cast.operand
             is_widened = cast.type.isIntegral and cast.type.bitWidth > narrow.type.bitWidth
@@ -27,17 +30,34 @@ def lost_signs(design: Reached) -> Iterator[Any]:
                 yield narrow
 
 
-def _of_constants(design: Reached) -> set[Any]:
-    """The routines behind parameters, those of packages too, and behind widths and generates."""
-    routines = set(only_elaborated(design))
-    pending: list[Any] = [design]
-    seen: set[Any] = set()
-    while pending:
-        node = pending.pop()
-        named = (value.symbol for value in collect(node, Expression.NamedValue))
-        parameters = {*collect(node, Kind.Parameter), *named} - seen
-        seen |= parameters
-        values = [p.initializer for p in parameters if p.kind == Kind.Parameter and p.initializer]
-        routines.update(routine for value in values for routine in called_from(value))
-        pending += values
-    return routines
+def _of_constants(root: Any, design: Reached) -> set[Any]:
+    """The routines that are named anywhere but in a call on variables, and those that they call.
+
+    slang keeps no expression for a width or a generate condition, so this reads the syntax.
+    """
+    routines = [r for scope in design.scopes for r in collect(scope, Kind.Subroutine)]
+    if not routines:
+        return set()
+    calls = [call for scope in design.scopes for call in collect(scope, Expression.Call)]
+    on_variables = {
+        call.syntax.left.getLastToken().location
+        for call in calls
+        if getattr(call.syntax, "kind", None) == SyntaxKind.InvocationExpression
+        and signals_in(call)
+    }
+    named = {
+        name.identifier.valueText
+        for name in collect(root, SyntaxKind.IdentifierName)
+        if name.identifier.location not in on_variables and not _names_its_own_routine(name)
+    }
+    first = [routine for routine in routines if routine.name in named]
+    return {*first, *(callee for routine in first for callee in called_from(routine.body))}
+
+
+def _names_its_own_routine(name: Any) -> bool:
+    """As a heading does, or an assignment to the result."""
+    return any(
+        node.prototype.name.getLastToken().valueText == name.identifier.valueText
+        for node in ancestors(name)
+        if node.kind in (SyntaxKind.FunctionDeclaration, SyntaxKind.TaskDeclaration)
+    )

@@ -80,7 +80,7 @@ def lower(plain: Text, root: Any, design: Reached, found: Findings) -> Lowering:
         Trouble.MISBUILT: [*_misbuilt(design, routines), *_named(_SKIPPED, skipped)],
         Trouble.MISSIMULATED: [
             *_named(_LEAVES_A_SCOPE, loops.jumps_out_of_scopes(design)),
-            *_named(_WIDENS_A_SIGN, lost_signs(design)),
+            *_named(_WIDENS_A_SIGN, lost_signs(root, design)),
         ],
         Trouble.LOOP: _named(_OPEN_ENDED, open_ended),
         Trouble.RECURSION: _recursions(r for r in routines if r not in unbounded),

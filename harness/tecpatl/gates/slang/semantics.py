@@ -28,6 +28,8 @@ class Reached:
         self._top = top
         self.routines = called_from(top)
         self._outside = [r for r in self.routines if r.parentScope.containingInstance is None]
+        self.scopes = [top, *top.parentScope.compilation.getCompilationUnits()]
+        """The top instance, and all that stands outside modules, whether it is called or not."""
 
     def visit(self, **options: Any) -> None:
         for root in (self._top, *self._outside):
@@ -44,7 +46,7 @@ def declared_bits(top: Any) -> int:
 
 def check_design(top: Any, found: Findings, signal_bits: int, array_bits: int) -> None:
     signals = collect(top, *_SIGNALS)
-    unbuilt = {v for routine in only_elaborated(top) for v in variables_of(routine)}
+    unbuilt = {v for routine in _only_elaborated(top) for v in variables_of(routine)}
     built = (s for s in signals if s not in unbuilt)
     plain = [s for s in built if s.kind == Kind.Net or not s.type.isUnpackedArray]
     for counted, most, what in [
@@ -212,7 +214,7 @@ def called_from(node: Any) -> list[Any]:
     return [*seen]
 
 
-def only_elaborated(top: Any) -> list[Any]:
+def _only_elaborated(top: Any) -> list[Any]:
     """The design's own routines that no logic calls. At most they work out constants."""
     if not (routines := collect(top, Kind.Subroutine)):
         return []

@@ -157,3 +157,15 @@ def test_a_chip_has_no_room_for_a_large_memory():
     task = load_task("tt_pwm")
     source = task.reference.replace("endmodule", "reg [7:0] ram [0:8191];\nendmodule")
     assert [finding.kind for finding in errors(judge(task, source))] == ["too_large"]
+
+
+@pytest.mark.parametrize(("words", "kinds"), [(1 << 14, []), (1 << 18, ["too_large"])])
+def test_a_constant_function_takes_no_room_on_a_chip_but_has_a_limit(words, kinds):
+    task = load_task("tt_pwm")
+    function = f"""
+function integer f(input integer n);
+reg [7:0] t [{words}]; begin t[1] = n; f = t[1]; end endfunction
+localparam N = f(3);
+endmodule"""
+    judgement = judge(task, task.reference.replace("endmodule", function), gates=["lint"])
+    assert [finding.kind for finding in errors(judgement)] == kinds

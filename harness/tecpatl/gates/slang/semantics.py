@@ -8,7 +8,7 @@ from pyslang import ast
 from pyslang.syntax import SyntaxKind
 
 from tecpatl.gates.slang.findings import Findings
-from tecpatl.gates.slang.size import too_large
+from tecpatl.gates.slang.size import MAX_CONSTANT_BITS, too_large
 
 Kind = ast.SymbolKind
 Expression = ast.ExpressionKind
@@ -47,11 +47,12 @@ def declared_bits(top: Any) -> int:
 def check_design(top: Any, found: Findings, signal_bits: int, array_bits: int) -> None:
     signals = collect(top, *_SIGNALS)
     unbuilt = {v for routine in _only_elaborated(top) for v in variables_of(routine)}
-    built = (s for s in signals if s not in unbuilt)
+    built = [s for s in signals if s not in unbuilt]
     plain = [s for s in built if s.kind == Kind.Net or not s.type.isUnpackedArray]
     for counted, most, what in [
-        (signals, max(signal_bits, array_bits), "signals and memory"),
+        (built, max(signal_bits, array_bits), "signals and memory"),
         (plain, signal_bits, "signals outside memories"),
+        ([s for s in signals if s in unbuilt], MAX_CONSTANT_BITS, "constant functions' variables"),
     ]:
         if (bits := sum(s.type.bitstreamWidth for s in counted)) > most:
             largest = max(counted, key=lambda s: s.type.bitstreamWidth)

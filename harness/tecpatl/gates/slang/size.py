@@ -5,6 +5,7 @@ from tecpatl.gates.result import Finding
 MAX_TOKENS = 100_000
 MAX_OPERATOR_CHAIN = 2_000
 MAX_GENERATE_STEPS = 16_384
+MAX_CONSTANT_BITS = 1 << 20
 PARSE_SECONDS = 5
 
 

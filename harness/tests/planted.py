@@ -9,10 +9,10 @@ ROOT = Path(__file__).parents[2]
 BASELINE = ROOT / "cores" / "baseline"
 
 
-def planted(*edits):
-    """Each edit has `file`, `old` and `new`."""
+def planted(*edits, files=None):
+    """Each edit has `file`, `old` and `new`. `files` are put in rtl/ first."""
     core = load_core(str(BASELINE))
-    rtl = dict(core.rtl)
+    rtl = {**core.rtl, **{f"rtl/{name}": text for name, text in (files or {}).items()}}
     for edit in edits:
         file = f"rtl/{edit['file']}"
         assert rtl[file].count(edit["old"]) == 1, f"{file} must hold this once: {edit['old']}"

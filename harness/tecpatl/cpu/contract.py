@@ -4,7 +4,7 @@ TOP = "core"
 
 MEMORY_BYTES = 1 << 20
 DATA = 0x2_0000
-"""Programs keep their code below this, and their data from here."""
+"""Most programs keep their code below this, and their data from here."""
 UART = 0x1000_0000
 START_MARKER = 0x1000_0100
 STOP_MARKER = 0x1000_0104

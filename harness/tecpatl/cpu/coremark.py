@@ -6,9 +6,9 @@ from pathlib import Path
 
 from tecpatl.cpu import profile
 from tecpatl.cpu.contract import START_MARKER, STOP_MARKER, UART
-from tecpatl.cpu.cosim import NO_STALLS, run_program
+from tecpatl.cpu.cosim import run_program
 from tecpatl.cpu.programs.compiled import ITERATIONS, coremark
-from tecpatl.cpu.simulator import Recording, Stalls
+from tecpatl.cpu.simulator import NO_STALLS, Recording, Stalls
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 
 STALL_SEED = 0xDEADBEEF

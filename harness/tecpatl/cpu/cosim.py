@@ -1,8 +1,8 @@
 """Run programs on the core, and compare all that it does with the instruction-set simulator."""
 
-import random
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,34 +10,26 @@ import numpy as np
 from tecpatl.cpu import isa, iss
 from tecpatl.cpu.compare import first_difference, listing
 from tecpatl.cpu.contract import UART
-from tecpatl.cpu.programs import compiled, directed
+from tecpatl.cpu.programs import compiled, schedule
 from tecpatl.cpu.programs.listing import Program
-from tecpatl.cpu.programs.random_program import random_program
 from tecpatl.cpu.simulator import Recording, Stalls, Start, simulate
 from tecpatl.cpu.store import digest, stored
 from tecpatl.errors import HarnessError
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 
-RANDOM_PROGRAMS = 24
-NO_STALLS = Stalls(0)
 MOST_CYCLES = 50_000_000
 _POWER_UP = Start()
+_executed = lru_cache(maxsize=2)(iss.execute)  # a program runs several times in a row
 
 
 def check(bench: Path, seed: int) -> GateResult:
     """`seed` gives the random programs and the stalls."""
     runs = instructions = 0
-    cuts = random.Random(seed)
-    for program, stalls in _runs(seed):
-        for start in (
-            _POWER_UP,
-            Start(scrambled=True),
-            Start(False, program, cuts.randint(1, 400)),
-        ):
-            recording, failure = run_program("cosim", bench, program, stalls, start)
-            if failure:
-                return failure
-            runs, instructions = runs + 1, instructions + len(recording.retired)
+    for run in schedule.runs(seed, _self_checking(compiled.riscv_tests())):
+        recording, failure = run_program("cosim", bench, *run)
+        if failure:
+            return failure
+        runs, instructions = runs + 1, instructions + len(recording.retired)
     return GateResult("cosim", Status.PASS, figures={"runs": runs, "instructions": instructions})
 
 
@@ -71,7 +63,7 @@ def run_program(
 
 def effects_of(program: Program) -> iss.Effects:
     if program.name != "coremark":
-        return iss.execute(program.image)
+        return _executed(program.image)
     simulator = (Path(module.__file__ or "").read_bytes() for module in (isa, iss))
     folder = stored(
         "effects",
@@ -84,23 +76,6 @@ def effects_of(program: Program) -> iss.Effects:
 def printed(effects: iss.Effects) -> str:
     stores = effects[(effects["mem_addr"] == UART) & (effects["mem_wmask"] != 0)]
     return bytes(stores["mem_data"].astype("u1")).decode("ascii")
-
-
-def _runs(seed: int) -> Iterator[tuple[Program, Stalls]]:
-    """The plainest failure first. Stalls part instructions, so some hazards show only without."""
-    self_test = directed.self_test()
-    yield self_test, NO_STALLS
-    for number, program in enumerate([self_test, directed.edge_values(), *directed.traps()]):
-        yield program, _stalls(seed, program, number)
-    for number in range(RANDOM_PROGRAMS):
-        program = random_program(seed * RANDOM_PROGRAMS + number)
-        yield program, _stalls(seed, program, number) if number % 4 else NO_STALLS
-    for program in _self_checking(compiled.riscv_tests()):
-        yield program, _stalls(seed, program, 0)
-
-
-def _stalls(seed: int, program: Program, number: int) -> Stalls:
-    return Stalls(int(digest(str(seed), program.name, str(number))[:8], 16) | 1)
 
 
 def _self_checking(programs: Iterable[Program]) -> Iterator[Program]:

@@ -43,6 +43,9 @@ class Stalls(NamedTuple):
         return f"stall seed {self.seed:#x}{rates * (self != Stalls(self.seed))}"
 
 
+NO_STALLS = Stalls(0)
+
+
 class Start(NamedTuple):
     """The state that a program's reset finds. By default, that which synthesis builds: all 0."""
 
@@ -52,12 +55,19 @@ class Start(NamedTuple):
     """For which the earlier program has run."""
     resets: int = 1
     """That follow it, a cycle apart."""
+    wait: int = 0
+    """Cycles before the instruction bus is first ready. A core can empty its caches meanwhile."""
+    earlier_wait: int = 0
 
     def __str__(self) -> str:
-        if not self.earlier:
-            return "random state at power-up" * self.scrambled
-        resets = "a second reset" if self.resets == 1 else f"{self.resets} more resets"
-        return f"{resets} after {self.cycles:,} cycles of another program, {self.earlier.name}"
+        facts = ["random state at power-up"] * self.scrambled
+        if self.earlier:
+            resets = "a second reset" if self.resets == 1 else f"{self.resets} more resets"
+            facts += [
+                f"{resets} after {self.cycles:,} cycles of another program ({self.earlier.name})"
+            ]
+        facts += [f"the first fetch answered after {self.wait:,} cycles"] * bool(self.wait)
+        return " and ".join(facts)
 
 
 @dataclass(frozen=True)
@@ -103,7 +113,8 @@ def simulate(
         (folder / "image.bin").write_bytes(image)
         if start.earlier:
             (folder / "earlier.bin").write_bytes(start.earlier.image)
-        numbers = (*stalls, instructions, most_cycles, start.scrambled, start.cycles, start.resets)
+        numbers: tuple[int, ...] = (*stalls, instructions, most_cycles, start.scrambled, start.wait)
+        numbers += (start.earlier_wait, start.cycles, start.resets)
         completed = run([bench, *(f"{number:d}" for number in numbers)], folder, _RUNNING)
         if not completed.ok:
             why = completed.exceeded or completed.output.strip()[:200] or "is the disk full?"

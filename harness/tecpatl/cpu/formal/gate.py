@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from tecpatl.cpu.cosim import NO_STALLS, run_program
+from tecpatl.cpu.cosim import run_program
 from tecpatl.cpu.elaborate import Design
 from tecpatl.cpu.formal import counterexample
 from tecpatl.cpu.formal.checks import Check, checks, deep_checks
@@ -14,6 +14,7 @@ from tecpatl.cpu.formal.depths import RESET_CYCLES, depths_of
 from tecpatl.cpu.formal.sby import Answer, solve
 from tecpatl.cpu.programs import directed
 from tecpatl.cpu.progress import OnProgress, reported
+from tecpatl.cpu.simulator import NO_STALLS
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 from tecpatl.tools.limits import Limits
 from tecpatl.tools.parallel import in_parallel

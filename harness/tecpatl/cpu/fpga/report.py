@@ -19,8 +19,8 @@ CHIP = {
     "delays_ns": {
         "flip_flop": 0.23,
         "lut4": 0.57,
-        "carry_per_bit": 0.04,
-        "lut_ram_read": 0.55,
+        "carry_per_bit": 0.035,
+        "lut_ram_read": 0.57,
         "block_ram_read": 2.26,
         **{kind.lower(): delay / 1000 for kind, delay in MULTIPLIER_PS.items()},
     },

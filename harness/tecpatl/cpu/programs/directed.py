@@ -5,7 +5,7 @@ from itertools import product
 
 from tecpatl.cpu.contract import DATA
 from tecpatl.cpu.isa import Instruction, encode, names
-from tecpatl.cpu.programs.listing import Listing, Program
+from tecpatl.cpu.programs.listing import Listing, Program, aligned
 
 EDGES = (
     *(0, 1, 2, 3, 7, 0xFFFF, 0x1_0000, 0x5555_5555, 0x7FFF_FFFF),
@@ -56,7 +56,7 @@ def self_test() -> Program:
     """Every size and offset of access. Then each producer, into each consumer, at each distance."""
     code = _begin()
     for name, offset in product(names("load", "store"), range(12)):
-        if offset % {"b": 1, "h": 2, "w": 4}[name[1]] == 0:
+        if aligned(name, offset) == offset:
             code.add(name, _RESULT, _BASE, _OTHER, offset + (64 if name[0] == "s" else 0))
             code.add("sw", 0, _BASE, _RESULT, 20)
     for register, producer, consumer, distance in product((5, 0), _PRODUCERS, _CONSUMERS, range(4)):

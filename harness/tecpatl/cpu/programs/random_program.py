@@ -5,7 +5,7 @@ from random import Random
 from tecpatl.cpu.contract import DATA, MEMORY_BYTES
 from tecpatl.cpu.isa import Instruction, encode, names
 from tecpatl.cpu.programs.directed import EDGES
-from tecpatl.cpu.programs.listing import Listing, Program
+from tecpatl.cpu.programs.listing import Listing, Program, aligned
 
 _SECTIONS = 60
 # Addresses that differ in one bit, which a core that drops that bit would confuse.
@@ -80,9 +80,8 @@ class _Writer:
         chance = self._chance
         name = chance.choice(names("load", "store"))
         offset = chance.choice([chance.randrange(-8, 8), chance.randrange(-2048, 2048)])
-        offset &= -{"b": 1, "h": 2, "w": 4}[name[1]]
         rd, rs2 = chance.choices(self._busy, k=2)
-        self._code.add(name, rd, self._pointer, rs2, offset)
+        self._code.add(name, rd, self._pointer, rs2, aligned(name, offset))
 
     def _constant(self) -> None:
         self._code.set(self._chance.choice(self._busy), self._value())

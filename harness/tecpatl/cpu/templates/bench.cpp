@@ -1,9 +1,10 @@
 // The memories and devices around a core. It records what the core does, and judges nothing.
 //
-//   bench STALL_SEED FETCH_STALLS DATA_STALLS INSTRUCTIONS MOST_CYCLES SCRAMBLED FALSE_START RESETS
+//   bench STALL_SEED FETCH_STALLS DATA_STALLS INSTRUCTIONS MOST_CYCLES SCRAMBLED WAIT
+//         EARLIER_WAIT FALSE_START RESETS
 //
 // It runs image.bin. Before that, earlier.bin runs for FALSE_START cycles, unrecorded, and is
-// ended by RESETS resets, a cycle apart.
+// ended by RESETS resets, a cycle apart. A WAIT is the cycles before any fetch is answered.
 // It writes retired.bin and stores.bin, in the layouts of simulator.py, and prints how it ended.
 #include <cinttypes>
 #include <cstdio>
@@ -60,7 +61,8 @@ int main(int, char** argv) {
   Stalls stalls{number()};
   const uint32_t fetch_stalls = number(), data_stalls = number();
   const uint32_t instructions = number(), most_cycles = number();
-  const uint32_t scrambled = number(), false_start = number(), resets = number();
+  const uint32_t scrambled = number(), wait = number();
+  const uint32_t earlier_wait = number(), false_start = number(), resets = number();
   FILE* trace = fopen("retired.bin", "wb");
   FILE* stores = fopen("stores.bin", "wb");
   if (!trace || !stores) return 1;
@@ -105,9 +107,9 @@ int main(int, char** argv) {
       if (tries == 3) end("unsettled");
     }
   };
-  auto answer_or_stall = [&](bool in_program) {
+  auto answer_or_stall = [&](bool in_program, bool waiting) {
     const bool imem_ready = stalls.ready(in_program ? fetch_stalls : USUAL_STALLS);
-    answer(imem_ready, stalls.ready(in_program ? data_stalls : USUAL_STALLS));
+    answer(imem_ready && !waiting, stalls.ready(in_program ? data_stalls : USUAL_STALLS));
   };
   auto store = [&] {
     uint32_t bits = 0;
@@ -131,8 +133,8 @@ int main(int, char** argv) {
     data = code = read_image("earlier.bin");
     for (uint32_t run = 0; run < resets; run++) {
       reset();
-      for (uint32_t left = run ? 1 : false_start; left; left--) {
-        answer_or_stall(false);
+      for (uint32_t left = run ? 1 : earlier_wait + false_start; left; left--) {
+        answer_or_stall(false, left > false_start);
         store();
         edge();
       }
@@ -143,7 +145,8 @@ int main(int, char** argv) {
 
   for (;; cycle++) {
     const bool running = retired < instructions;
-    answer_or_stall(running);
+    answer_or_stall(running, cycle < wait);
+    if (cycle < wait) last_retirement = cycle;
     RECORD(0)
 #if CHANNELS == 2
     if (running && core.io_rvfi_valid_1 && !core.io_rvfi_valid_0) end("lone_channel");

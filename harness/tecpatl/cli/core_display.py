@@ -90,6 +90,10 @@ def say_evaluation(result: Evaluation, targets: Mapping[str, float | None]) -> N
         for name, words in _FIGURES.items()
         if (value := getattr(result.figures, name)) is not None
     ]
+    for gate in result.gates:
+        if gcc := gate.get("figures", {}).get("gcc"):
+            words = f"CoreMark/MHz by GCC {gcc['version']}, simulated, not scored"
+            figures.append((words, f"{gcc['coremark_per_mhz']:,}", ""))
     if figures:
         say_table(["Figure", "Value", "Target"], figures)
         say()

@@ -9,6 +9,7 @@ from tecpatl.cpu.contract import START_MARKER, STOP_MARKER, UART
 from tecpatl.cpu.cosim import run_program
 from tecpatl.cpu.programs.compiled import ITERATIONS, coremark
 from tecpatl.cpu.simulator import NO_STALLS, Recording, Stalls
+from tecpatl.cpu.toolchain import Gcc
 from tecpatl.gates.result import Finding, GateResult, Label, Status
 
 STALL_SEED = 0xDEADBEEF
@@ -41,6 +42,17 @@ def check(bench: Path, stall_seed: int = STALL_SEED) -> GateResult:
         runs.append(start.retired)
     causes = profile.causes(runs[0], runs[1], recording.retired[:_PROFILED])
     return replace(result, figures={**result.figures, "cycles_per_1000_instructions": causes})
+
+
+def check_with_gcc(bench: Path, gcc: Gcc) -> GateResult:
+    """The same, and then again as GCC builds it, which is how most published figures are made."""
+    if not (result := check(bench)).figures:
+        return result
+    recording, failure = run_program("coremark", bench, coremark(gcc), Stalls(STALL_SEED))
+    if not (second := failure or measure(recording)).figures:
+        return second
+    figures = {key: second.figures[key] for key in ("cycles", "instructions", "coremark_per_mhz")}
+    return replace(result, figures={**result.figures, "gcc": {"version": gcc.version, **figures}})
 
 
 def measure(recording: Recording) -> GateResult:

@@ -40,6 +40,7 @@ class _Job:
     deep: bool = False
     solver_seconds: int = SOLVER_SECONDS
     on_progress: OnProgress = silent
+    gcc: toolchain.Gcc | None = None
 
     @cached_property
     def design(self) -> Design:
@@ -68,7 +69,9 @@ _GATES: dict[str, Callable[[_Job], GateResult]] = {
     "unit": lambda job: unit.check(job.core),
     "synth": lambda job: fpga.check_synthesis(job.design),
     "cosim": lambda job: cosim.check(job.bench, job.seed),
-    "coremark": lambda job: coremark.check(job.bench),
+    "coremark": lambda job: (
+        coremark.check_with_gcc(job.bench, job.gcc) if job.gcc else coremark.check(job.bench)
+    ),
     "pnr": lambda job: fpga.check_routing(job.design, job.on_progress),
     "formal": lambda job: formal.check(
         job.design,
@@ -93,17 +96,22 @@ def evaluate(
     seed: int = 0,
     deep: bool = False,
     solver_seconds: int = SOLVER_SECONDS,
+    gcc: bool = False,
     on_gate: Callable[[GateResult], None] = lambda result: None,
     on_progress: OnProgress = silent,
 ) -> Evaluation:
     """`lint` always runs, since it makes the others safe. A tool's fault is the verdict ERROR.
 
-    `solver_seconds` is the CPU time that one formal check may take.
+    `solver_seconds` is the CPU time that one formal check may take. `gcc` adds CoreMark as the
+    GCC on PATH builds it, which is no part of the fitness.
     """
     chosen = {"lint", *choose("gate", gates, GATES)}
     job = _Job(core, seed, choose("check", checks, CHECKS), deep, solver_seconds, on_progress)
     if (deep or checks is not None) and "formal" not in chosen:
         raise InputError("--deep and --checks are for the gate formal, which --gates leaves out.")
+    if gcc and "coremark" not in chosen:
+        raise InputError("--gcc is for the gate coremark, which --gates leaves out.")
+    job = replace(job, gcc=toolchain.gcc()) if gcc else job
     tools = tool_versions() | toolchain.versions()
     simulates = chosen & {"cosim", "coremark", "formal"}
     results = []
@@ -142,7 +150,7 @@ def _kept(name: str, job: _Job, tools: dict[str, str]) -> GateResult:
         (folder / "result.json").write_bytes(msgspec.json.encode(_GATES[name](job)))
 
     origins = job.design.origins
-    options = {"cosim": job.seed, "synth": origins, "pnr": origins}.get(name)
+    options = {"cosim": job.seed, "coremark": job.gcc, "synth": origins, "pnr": origins}.get(name)
     recipe = f"{name} {options} {job.channels} {tools}"
     key = digest(job.design.rtlil, recipe, fingerprint(Path(__file__).parents[1]))
     result = (stored("results", key, fill) / "result.json").read_bytes()

@@ -1,19 +1,27 @@
 """The heavy tools, which install on first use: programs from conda-forge, and Python packages."""
 
+import shutil
 import subprocess
 import sys
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 from tecpatl.cpu.store import digest, stored
-from tecpatl.errors import HarnessError
+from tecpatl.errors import HarnessError, InputError
 from tecpatl.gates.yosys import YosysRun, run_script
 from tecpatl.tools import conda
 from tecpatl.tools.limits import Limits, portable
-from tecpatl.tools.process import Argv, run
+from tecpatl.tools.process import Argv, run, scratch_folder
 
 _WHEELS = (files("tecpatl.tools") / "pins" / "cpu.txt").read_text("utf-8")
 BUILDING = Limits(cpu_seconds=600, memory_mib=8192, output_mib=256)
+_GCC_PREFIXES = ("riscv64-unknown-elf", "riscv32-unknown-elf", "riscv-none-elf", "riscv64-elf")
+
+
+class Gcc(NamedTuple):
+    path: Path
+    version: str
 
 
 def _pin() -> conda.Pin:
@@ -42,6 +50,19 @@ def packages() -> Path:
             raise HarnessError(f"pip failed: {why}\nCheck the network, and try again.")
 
     return stored("packages", digest(_WHEELS, sys.implementation.cache_tag), install)
+
+
+def gcc() -> Gcc:
+    """The user's own. It is not pinned, so no score rests on it."""
+    names = [f"{prefix}-gcc" for prefix in _GCC_PREFIXES]
+    if not (found := next(filter(None, map(shutil.which, names)), None)):
+        raise InputError(
+            f"--gcc needs one of these on PATH: {', '.join(names)}.\n"
+            "On Debian or Ubuntu, install gcc-riscv64-unknown-elf."
+        )
+    path = Path(found).absolute()
+    with scratch_folder() as folder:
+        return Gcc(path, must([path, "-dumpfullversion"], folder).strip())
 
 
 def is_installed() -> bool:

@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 from planted import planted
 
-from tecpatl.cpu.judge import evaluate
+from tecpatl.cpu.cosim import run_program
+from tecpatl.cpu.judge import bench_of, evaluate
+from tecpatl.cpu.programs.schedule import runs
 from tecpatl.tasks.yaml_file import read_yaml
 
 FOLDER = Path(__file__).with_name("better_cores")
@@ -23,6 +25,11 @@ def built(name, bug=None):
     core = CORES[name]
     files = {file: (FOLDER / ours).read_text() for file, ours in core.get("files", {}).items()}
     return planted(*core["edits"], *(core["bugs"][bug]["edits"] if bug else ()), files=files)
+
+
+def finds(program, core):
+    aimed = (run for run in runs(0, ()) if run.program.name.startswith(program))
+    return any(run_program("cosim", bench_of(core), *run)[1] for run in aimed)
 
 
 def case(*names):
@@ -50,7 +57,8 @@ def test_its_wrong_twin_is_rejected(name, bug):
         assert result.verdict == "FORMAL_FAIL" and f"The check {check} fails" in result.feedback
     else:
         result = evaluate(built(name, bug), gates=["cosim"])
-        assert result.verdict == "COSIM_FAIL" and f"\n{stated['program']}" in f"\n{result.feedback}"
+        assert result.verdict == "COSIM_FAIL", result.feedback
+        assert finds(stated["program"], built(name, bug)), "only another program finds it"
 
 
 @pytest.mark.cpu_full

@@ -36,7 +36,8 @@ def test_its_gate_rejects(name):
 @pytest.mark.cpu_full
 @pytest.mark.parametrize("name", MUTANTS)
 def test_its_gate_is_the_first_to_reject(name):
-    assert_rejected(name, GATES[: GATES.index(MUTANTS[name]["gate"]) + 1])
+    gates = GATES[: GATES.index(MUTANTS[name]["gate"]) + 1]
+    assert_rejected(name, [gate for gate in gates if gate != "pnr"])  # it judges no function
 
 
 def test_each_mutant_is_another_core():

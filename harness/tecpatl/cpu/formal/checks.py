@@ -12,6 +12,18 @@ _MULTIPLIERS, _DIVIDERS = ("mul",), ("div", "mod")
 
 
 @dataclass(frozen=True)
+class View:
+    """The core, with parts that give any value at all. What holds of a view holds of the core."""
+
+    blind_to: tuple[str, ...] = ()
+    """Kinds of Yosys's cells, where they are wide."""
+    most_words: int | None = None
+    """Larger memories are caches and predictors."""
+    one_register: bool = False
+    """A register file keeps only the register that the check watches."""
+
+
+@dataclass(frozen=True)
 class Check:
     name: str
     template: str
@@ -23,7 +35,15 @@ class Check:
     fair_from: int = 0
 
     @property
-    def blind_to(self) -> tuple[str, ...]:
+    def views(self) -> tuple[View, ...]:
+        """The quickest to prove first, and last the core itself, which alone can fail."""
+        blind = View(self._blind_to)
+        if self.name == "registers":
+            return View(self._blind_to, most_words=64, one_register=True), blind, View()
+        return blind, View()
+
+    @property
+    def _blind_to(self) -> tuple[str, ...]:
         """Yosys's cells whose results should not matter here."""
         if self.name in ("registers", "memory"):
             return (*_MULTIPLIERS, *_DIVIDERS, "add", "sub", "shl", "shr", "sshr", "lt")
@@ -49,6 +69,10 @@ def checks(depths: Depths) -> list[Check]:
         return Check(name, "instructions.sv.j2", depth, _KINDS.index(name), encodings)
 
     return [check(name) for name in NAMES]
+
+
+def second_channel(depths: Depths) -> Check:
+    return Check("second_channel", "second_channel.sv.j2", depths.program)
 
 
 def deep_checks(chosen: list[Check]) -> list[Check]:

@@ -9,7 +9,7 @@ from threading import Event
 from tecpatl.cpu.cosim import run_program
 from tecpatl.cpu.elaborate import Design
 from tecpatl.cpu.formal import counterexample
-from tecpatl.cpu.formal.checks import Check, checks, deep_checks
+from tecpatl.cpu.formal.checks import Check, checks, deep_checks, second_channel
 from tecpatl.cpu.formal.depths import RESET_CYCLES, depths_of
 from tecpatl.cpu.formal.sby import Answer, solve
 from tecpatl.cpu.programs import directed
@@ -66,13 +66,22 @@ def check(
     if (deepest := max(each.depth for each in chosen)) > MOST_CYCLES:
         return _undecided(f"The core is so slow that a proof would need {deepest:,} cycles.")
     jobs = [(each, mode) for mode in ("bmc", "cover") for each in chosen]
+    solving = solver(replace(LIMITS, cpu_seconds=solver_seconds))
     spent: defaultdict[str, float] = defaultdict(float)
-    for (each, mode), answer in _answers(solver(replace(LIMITS, cpu_seconds=solver_seconds)), jobs):
+    for (each, mode), answer in _answers(solving, jobs):
         spent[each.name] += answer.cpu_seconds
         if answer.status != "PASS":
             return explain(each, mode, answer, channels)
     figures: dict[str, object] = {"depths": {each.name: each.depth for each in chosen}}
     figures["cpu_seconds"] = {name: round(seconds, 1) for name, seconds in spent.items()}
+    findings = []
+    if channels == 2:
+        figures["reaches_second_channel"] = (
+            solving(second_channel(depths), "cover").status == "PASS"
+        )
+        if not figures["reaches_second_channel"]:
+            message = "No proof is deep enough to meet a pair, so channel 1 is only simulated."
+            findings.append(Finding("unproven_channel", message, "warning"))
     if deep:
         proven = []
         jobs = [(each, "bmc") for each in deep_checks(chosen)]
@@ -81,7 +90,7 @@ def check(
                 return explain(each, mode, answer, channels)
             proven += [each.name] * (answer.status == "PASS")
         figures["proven_on_all_operands"] = proven
-    return GateResult("formal", Status.PASS, figures=figures)
+    return GateResult("formal", Status.PASS, findings=tuple(findings), figures=figures)
 
 
 def _answers(

@@ -11,7 +11,7 @@ from typing import cast
 import msgspec
 
 from tecpatl.cpu import contract, toolchain
-from tecpatl.cpu.formal.checks import Check
+from tecpatl.cpu.formal.checks import Check, View
 from tecpatl.cpu.formal.depths import RESET_CYCLES
 from tecpatl.cpu.store import digest, stored
 from tecpatl.errors import HarnessError
@@ -40,14 +40,10 @@ class _OutOfTime(Exception):
 
 
 def solve(rtlil: str, channels: int, check: Check, mode: str, limits: Limits) -> Answer:
-    """`mode` is `bmc` or `cover`.
-
-    A proof is first tried with the arithmetic that it should not depend on giving any value at
-    all. That is much quicker, and what holds then holds of the core. Only the core itself can fail.
-    """
+    """`mode` is `bmc` or `cover`."""
     spent = 0.0
-    for blind_to in (check.blind_to, ()) if mode == "bmc" else ((),):
-        answer = _solve(rtlil, channels, check, mode, limits, blind_to)
+    for view in check.views if mode == "bmc" else (View(),):
+        answer = _solve(rtlil, channels, check, mode, limits, view)
         spent += answer.cpu_seconds
         if answer.status != "FAIL":
             break
@@ -55,10 +51,11 @@ def solve(rtlil: str, channels: int, check: Check, mode: str, limits: Limits) ->
 
 
 def _solve(
-    rtlil: str, channels: int, check: Check, mode: str, limits: Limits, blind_to: tuple[str, ...]
+    rtlil: str, channels: int, check: Check, mode: str, limits: Limits, view: View
 ) -> Answer:
     values = {
         "check": check,
+        "view": view,
         "channels": range(channels),
         "outputs": contract.outputs(channels),
         "rvfi": contract.RVFI,
@@ -68,7 +65,8 @@ def _solve(
         "core.il": rtlil,
         "isa_model.sv": (Path(__file__).parent / "templates" / "isa_model.sv").read_text("utf-8"),
         "check.sv": render(_PACKAGE, "check.sv.j2", **values),
-        "job.sby": render(_PACKAGE, "job.sby.j2", check=check, mode=mode, blind_to=blind_to),
+        "job.sby": render(_PACKAGE, "job.sby.j2", check=check, mode=mode, view=view),
+        "one_word.v": render("tecpatl.cpu", "one_word.v.j2"),
     }
 
     def fill(folder: Path) -> None:

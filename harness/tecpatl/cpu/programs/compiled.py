@@ -14,8 +14,16 @@ from tecpatl.tools.process import scratch_folder
 ITERATIONS = 10
 
 _OURS = Path(__file__).with_name("templates")
-_FLAGS = ["--no-default-config", "--target=riscv32", "-march=rv32im", "-mabi=ilp32", "-mno-relax"]
-_FLAGS += ["-O3", "-ffreestanding", "-nostdlib", "-Wl,-T,link.ld,--oformat=binary", "-I."]
+_FLAGS = [
+    "-march=rv32im",
+    "-mabi=ilp32",
+    "-O3",
+    "-ffreestanding",
+    "-nostdlib",
+    "-Wl,-T,link.ld",
+    "-I.",
+]
+_CLANG_FLAGS = ["--no-default-config", "--target=riscv32", "-mno-relax", "-Wl,--oformat=binary"]
 # EEMBC's own list, at its revision 0c91314. Only unaltered sources may be called CoreMark.
 _COREMARK_MD5 = {
     "core_list_join.c": "f837f8c5c5c6c0f5ef33bb1badc5ebef",
@@ -27,14 +35,14 @@ _COREMARK_MD5 = {
 }
 
 
-def coremark() -> Program:
+def coremark(gcc: toolchain.Gcc | None = None) -> Program:
     def build(folder: Path) -> None:
         for name, text in coremark_sources(_vendored()).items():
             (folder / name).write_bytes(text)
         sources = ["start.S", "core_portme.c", *(n for n in _COREMARK_MD5 if n.endswith(".c"))]
-        _compile(folder, "coremark", f"-DITERATIONS={ITERATIONS}", *sources)
+        _compile(folder, "coremark", f"-DITERATIONS={ITERATIONS}", *sources, gcc=gcc)
 
-    (program,) = _programs(stored("coremark", _recipe(), build))
+    (program,) = _programs(stored("coremark", digest(_recipe(), str(gcc)), build))
     return program
 
 
@@ -82,10 +90,15 @@ def _recipe() -> str:
     return digest(*map(toolchain.versions().__getitem__, ("clang", "programs")), *ours)
 
 
-def _compile(folder: Path, name: str, *arguments: str) -> None:
+def _compile(folder: Path, name: str, *arguments: str, gcc: toolchain.Gcc | None = None) -> None:
     shutil.copytree(_OURS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    if gcc:  # its linker cannot write a bare image
+        toolchain.must([gcc.path, *_FLAGS, *arguments, "-o", "image.elf"], folder)
+        objcopy = gcc.path.with_name(gcc.path.name.removesuffix("gcc") + "objcopy")
+        toolchain.must([objcopy, "-O", "binary", "image.elf", f"{name}.bin"], folder)
+        return
     linker = f"--ld-path={toolchain.program('ld.lld')}"
-    options = [*_FLAGS, linker, *arguments, "-o", f"{name}.bin"]
+    options = [*_CLANG_FLAGS, *_FLAGS, linker, *arguments, "-o", f"{name}.bin"]
     toolchain.must([toolchain.program("clang-20"), *options], folder)
 
 

@@ -47,8 +47,12 @@ def pairs(seed: int) -> Program:
             for shape in (*_SHAPES, None):
                 for register in (_B, _C):
                     code.add("lw", register, _POINTER, immediate=chance.randrange(0, 2048, 4))
+                # After a jump to an even word, the first is not paired with the one before it.
+                start = code.here + 16 & ~7
                 if shape is None:  # the last pass jumps into the middle of the pair
-                    code.add("beq", 0, _COUNT, _ONE, 8)
+                    code.add("beq", 0, _COUNT, _ONE, start + 4 - code.here)
+                code.add("jal", immediate=start - code.here)
+                code.words += [0] * ((start - code.here) // 4)
                 immediate = _immediate(chance)
                 add(first, (shape or _CHAINED)[0], immediate, chance.choice([4, 8]))
                 immediate = chance.choice([immediate, _immediate(chance)])

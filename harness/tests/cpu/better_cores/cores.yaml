@@ -1,5 +1,5 @@
 # The baseline with the hardware of a better core, model-written. Each is right, and has wrong twins.
-# `files` go from this folder into rtl/. A bug names the program, or the formal check, that finds it.
+# `files` go from this folder into rtl/. A bug names the program, or the formal check, aimed at it.
 
 fetch_cache:
   files: {fetch_cache.sv: fetch_cache.sv}
@@ -92,10 +92,10 @@ store_buffer:
         memory_stage memory (
   bugs:
     it_is_never_full:
-      program: random
+      program: bursts
       edits: [{file: store_buffer.sv, old: "has_room = !held[newest]", new: "has_room = 1'b1"}]
     a_load_passes_a_full_buffer:
-      program: random
+      program: bursts
       edits: [{file: store_buffer.sv, old: "read && !conflict", new: "read && (!conflict || &held)"}]
 
 return_stack:
@@ -162,7 +162,7 @@ early_divider:
               end
   bugs:
     one_dividend_too_many_is_short:
-      program: random
+      program: operand-sizes
       edits: [{file: divider.sv, old: "size < 32'd4096", new: "size <= 32'd4096"}]
     its_memory_of_the_divisor_lacks_a_bit:
       program: operand-sizes
@@ -174,13 +174,13 @@ two_channels:
   edits: []
   bugs:
     the_second_may_need_the_firsts_result:
-      program: random
+      program: pairs
       edits: [{file: core.sv, old: "!(needs_rs1 || needs_rs2)", new: "!needs_rs1"}]
     the_older_of_two_writes_wins:
-      program: random
+      program: pairs
       edits: [{file: core.sv, old: "for (int n = 0; n < 2; n++)", new: "for (int n = 1; n >= 0; n--)"}]
     the_second_runs_after_a_jump:
-      program: random
+      program: pairs
       edits: [{file: core.sv, old: "!hold && !redirect;", new: "!hold;"}]
     auipc_is_fused_as_lui:
       program: pairs

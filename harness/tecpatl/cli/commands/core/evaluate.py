@@ -28,6 +28,7 @@ def _names(context: click.Context, option: click.Parameter, text: str | None) ->
     show_default=True,
     help="The CPU time that one formal check may take.",
 )
+@click.option("--gcc", is_flag=True, help="Also run CoreMark as the RISC-V GCC on PATH builds it.")
 @json_option
 def command(
     core: str,
@@ -36,6 +37,7 @@ def command(
     seed: int,
     deep: bool,
     solver_seconds: int,
+    gcc: bool,
     as_json: bool,
 ) -> None:
     """Judge CORE, a name or a folder, and measure it.
@@ -59,6 +61,7 @@ def command(
         seed=seed,
         deep=deep,
         solver_seconds=solver_seconds,
+        gcc=gcc,
         on_progress=say_core_step,
         on_gate=lambda gate: say_core_gate(gate, err=as_json),
     )

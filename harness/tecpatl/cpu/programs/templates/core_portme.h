@@ -13,7 +13,11 @@
 #define SEED_METHOD SEED_VOLATILE
 #define MEM_METHOD MEM_STACK
 #define MEM_LOCATION "STACK"
+#ifdef __clang__
 #define COMPILER_VERSION "clang"
+#else
+#define COMPILER_VERSION "GCC"
+#endif
 #define COMPILER_FLAGS "-O3"
 
 typedef uint8_t ee_u8;

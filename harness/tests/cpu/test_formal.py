@@ -83,6 +83,14 @@ def test_the_quick_checks_hold_and_are_reached(rtlil, name, mode):
 
 
 @pytest.mark.cpu
+def test_one_word_of_the_register_file_is_enough_for_a_proof(rtlil):
+    """If it were not, `solve` would go on to the whole file: the same answer, far slower."""
+    short = replace(CHECKS["registers"], depth=13)
+    assert short.views[0].one_register
+    assert sby._solve(rtlil, 1, short, "bmc", LIMITS, short.views[0]) == Answer("PASS")
+
+
+@pytest.mark.cpu
 def test_a_check_too_short_to_meet_its_instruction_is_no_pass(rtlil):
     short = replace(CHECKS["divide"], depth=12)
     assert solve(rtlil, 1, short, "bmc", LIMITS) == Answer("PASS")

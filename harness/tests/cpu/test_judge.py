@@ -43,6 +43,7 @@ def change(path, old, new):
         (["baseline", "--gates", "sim"], "There is no gate 'sim'. The gates: lint, unit,"),
         (["baseline", "--checks", "add"], "There is no check 'add'. The checks: alu, jump,"),
         (["baseline", "--gates", "cosim", "--deep"], "are for the gate formal"),
+        (["baseline", "--gates", "cosim", "--gcc"], "--gcc is for the gate coremark"),
     ],
 )
 def test_bad_usage(arguments, message):
@@ -178,6 +179,21 @@ def test_a_result_says_where_area_and_cycles_go():
     assert [(each.gate, each.seconds is None) for each in heard] == [
         (gate, begins) for gate in ("lint", "synth", "coremark") for begins in (True, False)
     ]
+
+
+def test_without_a_gcc_the_message_says_what_to_install(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    result = run("baseline", "--gcc")
+    assert result.exit_code == 2 and "install gcc-riscv64-unknown-elf" in result.stderr
+
+
+@pytest.mark.cpu
+@pytest.mark.skipif(not shutil.which("riscv64-unknown-elf-gcc"), reason="it needs a RISC-V GCC")
+def test_coremark_by_gcc_is_a_second_figure():
+    result = judge.evaluate(planted(), gates=["coremark"], gcc=True)
+    by_gcc = result.gates[4]["figures"]["gcc"]
+    assert result.figures.cycles == planted().settings.current["cycles"] != by_gcc["cycles"]
+    assert by_gcc["coremark_per_mhz"] == round(1e7 / by_gcc["cycles"], 4)
 
 
 def flip_flops(*edits):

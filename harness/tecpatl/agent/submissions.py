@@ -78,9 +78,8 @@ class Submissions(ABC, Generic[Played]):
     def _judge(self, episode: Played, design: str | None, asked_at: str, calls: Calls) -> Attempt:
         """With no design, the agent has given up."""
 
-    @abstractmethod
     def _require_unchanged(self, run: Run) -> None:
-        """Raises InputError if a design would no longer be judged as the run was begun."""
+        """May raise InputError, if a design would no longer be judged as the run was begun."""
 
     def read(self) -> Run:
         run = read_run(self.trace, lambda _: None)

@@ -13,13 +13,19 @@ from tecpatl.cpu import toolchain
 from tecpatl.dataset.records import Attempt
 from tecpatl.dataset.run import Run
 from tecpatl.errors import InputError
+from tecpatl.gates.result import Label
 from tecpatl.models.protocol import Message, Reply
 from tecpatl.tools.eda import tool_versions
 from tecpatl.tournament.edits import as_edits
 from tecpatl.tournament.hypothesis import read_hypothesis
 from tecpatl.tournament.referee import Judging
 from tecpatl.tournament.round import Round, kept
-from tecpatl.tournament.slot import Slot, Turn, refusal
+from tecpatl.tournament.slot import Slot, Turn, no_verdict, refusal
+
+_OTHER_TOOLS = (
+    "The tools have changed since this round began, so its figures would not compare. "
+    "Finish the slot, and start another."
+)
 
 
 class Seat(msgspec.Struct, frozen=True):
@@ -88,15 +94,12 @@ class AgentSlot(Submissions[Slot]):
         so_far = [*request, Message("assistant", proposal.hypothesis)]
         prompt = episode.implementation_prompt(so_far, has_tools=False)
         reply = Reply(as_edits(episode.files, proposal.files))
-        turn = Turn(episode.judge(reply, proposal.files), read_hypothesis(proposal.hypothesis))
+        if episode.run.head.tools == tool_versions() | toolchain.versions():
+            ruling = episode.judge(reply, proposal.files)
+        else:
+            ruling = no_verdict(_OTHER_TOOLS, Label.HARNESS_ERROR)
+        turn = Turn(ruling, read_hypothesis(proposal.hypothesis))
         return episode.attempt(prompt, reply, turn, asked_at, time.monotonic() - started)
-
-    def _require_unchanged(self, run: Run) -> None:
-        if run.head.tools != tool_versions() | toolchain.versions():
-            raise InputError(
-                "The tools have changed since this round began, so its figures would not compare. "
-                "Finish the slot, and start another."
-            )
 
 
 def seat_file(slot: Path) -> Path:

@@ -222,8 +222,8 @@ def refusal(step: str, words: str, reply: Reply) -> Ruling:
     return Ruling(f"{step.upper()}_FAIL", label, words, SlotOutcome.BROKEN, step)
 
 
-def no_verdict(why: str) -> Ruling:
-    return Ruling(Verdict.ERROR, Label.PROVIDER_ERROR, why, SlotOutcome.NO_VERDICT)
+def no_verdict(why: str, label: Label = Label.PROVIDER_ERROR) -> Ruling:
+    return Ruling(Verdict.ERROR, label, why, SlotOutcome.NO_VERDICT)
 
 
 def _no_change(was_right: bool) -> Ruling:

@@ -12,7 +12,12 @@ from loopback import Answer, Provider, Raw, Refusal
 from planted import BASELINE
 from quick_judge import HYPOTHESIS, block, git, program
 
+from tecpatl.cpu.core import load_core
+from tecpatl.cpu.evaluation import conclude
+from tecpatl.gates.result import GateResult, Status
 from tecpatl.tournament import branch
+from tecpatl.tournament.prompts import Briefing
+from tecpatl.tournament.referee import Champion
 
 IDEA, FASTER = HYPOTHESIS.format(title="Go faster"), block("mhz 50", "mhz 60")
 
@@ -46,6 +51,28 @@ def test_a_model_reads_all_that_is_known_and_a_repair_gets_the_evidence(project)
     assert "is in no ```yaml block" in again
     assert "Wrong in cosim." in repair and "mhz 60\nfails cosim" in repair
     assert len({request["seed"] for request in requests}) == 4
+
+
+def test_the_prompt_has_all_that_the_gates_measure_of_the_champion():
+    step = {"arrival_ns": 9.5, "cells": 2, "cell_type": "LUT4", "near": "sum"}
+    steps = [step | {"lines": ["rtl/alu.sv:7", "rtl/core.sv:9"]}]
+    figures = {
+        "modules": {"divider": {"lut4": 320, "ff": 105, "lut_ram": 0, "block_ram": 1, "dsp": 8}},
+        "worst_paths": [{"period_ns": ns, "wires_ns": 4.0, "steps": steps} for ns in (9.9, 9.7)],
+        "mix": {"addi": 3, "lw": 1},
+        "cycles_per_1000_instructions": {"fetch_stalls": 280.0},
+    }
+    core = load_core(str(BASELINE))
+    result = conclude(core, [GateResult("pnr", Status.PASS, figures=figures)], {}, 0, False)
+    _, request = Briefing(core, Champion(core, result, "r0s0")).hypothesis(0)
+    for words in (
+        "| divider | 320 | 105 | 0 | 1 | 8 |",
+        "9.7 ns, of which 4.0 in wires:\n- at 9.5 ns, after 2 LUT4 near sum (rtl/alu.sv:7, ",
+        "addi 75.00%, lw 25.00%.",
+        "- fetch_stalls: 280.0",
+        "46 block RAMs of 18432 bits",
+    ):
+        assert words in request.content
 
 
 def test_a_loser_is_shown_its_figures_and_its_winning_turn_is_exported(project):

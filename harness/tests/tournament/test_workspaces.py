@@ -12,7 +12,7 @@ import quick_judge
 from quick_judge import CORE, HYPOTHESIS, block, git, program
 
 from tecpatl.dataset.reader import read_runs
-from tecpatl.tournament import branch, open_round
+from tecpatl.tournament import agent_slot, branch, open_round
 from tecpatl.tournament.edits import apply_edits
 from tecpatl.tournament.log import read_log
 
@@ -148,6 +148,13 @@ def test_a_fault_of_the_judge_is_free_and_the_solvers_limit_is_the_slots_own(cor
     assert not agent.submit("mhz 60\ncrashes pnr", 3)["counted"]
     assert agent.submit("mhz 60\nproof 101", 3)["verdict"] == "UNDECIDED"
     assert agent.submit("mhz 60\nproof 100")["attempts"] == 2
+
+
+def test_after_the_tools_change_nothing_is_judged_and_the_round_can_still_end(core, monkeypatch):
+    agent = Agent(core, "a")
+    monkeypatch.setattr(agent_slot, "tool_versions", lambda: {"yosys": "next"})
+    assert "The tools have changed" in agent.submit("mhz 60", 3)["feedback"]
+    assert agent.do("finish")["outcome"] == "no_verdict"
 
 
 def test_the_loop_waits_for_an_open_round_and_finish_ends_one_that_was_left(core):

@@ -9,6 +9,12 @@ on:
         description: Models, separated by commas. Empty takes those of .github/harvest-plan.yml.
       tasks:
         description: Tasks, separated by commas. Empty takes the plan's.
+      generate:
+        description: Instead of those, how many fresh tasks to generate.
+      generate_seed:
+        description: The seed of the fresh tasks, which is any text. Their prompts are published in the traces.
+      generate_levels:
+        description: Their levels, from 1 to 4, separated by commas. Empty takes all.
       spec_levels:
         description: Spec levels, such as full,terse. Empty takes the plan's.
       samples:
@@ -39,6 +45,9 @@ env:
   TECPATL_SWEEP_ID: ${{ inputs.sweep_id || format('harvest-{0}', github.run_id) }}
   TECPATL_SWEEP_MODELS: ${{ inputs.models }}
   TECPATL_SWEEP_TASKS: ${{ inputs.tasks }}
+  TECPATL_SWEEP_GENERATE: ${{ inputs.generate }}
+  TECPATL_SWEEP_GENERATE_SEED: ${{ inputs.generate_seed }}
+  TECPATL_SWEEP_GENERATE_LEVELS: ${{ inputs.generate_levels }}
   TECPATL_SWEEP_SPEC_LEVELS: ${{ inputs.spec_levels }}
   TECPATL_SWEEP_SAMPLES: ${{ inputs.samples }}
   TECPATL_SWEEP_BUDGET_USD: ${{ inputs.budget_usd }}

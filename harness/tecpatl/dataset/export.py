@@ -21,7 +21,7 @@ from tecpatl.dataset.rows import (
 )
 from tecpatl.dataset.run import Run
 from tecpatl.dataset.shards import Shards
-from tecpatl.dataset.splits import SPLITS, TRAIN, split_by_name, splits
+from tecpatl.dataset.splits import SPLITS, TRAIN, family_of, split_by_name, splits
 from tecpatl.dataset.summary import LeftOut, qualified, task_name
 from tecpatl.errors import InputError
 from tecpatl.tasks.native import OWN_SUITE
@@ -128,7 +128,8 @@ def _write_rows(
                     levels.update([row.assurance] if row.assurance else [])
                     judges[row.judge_digest or "unrecorded"] += 1
             pairing.add(run, task_is_current=is_current, repairs=lessons)
-        _require_tasks(held_out or (), may_be_held_out | unknown)
+        names = may_be_held_out | unknown
+        _require_tasks(held_out or (), names | {*map(family_of, names)})
         for pair in pairing.pairs():
             shards.add(pair, split_of[qualified(pair.suite, pair.task)])
     for prompt in prompts:

@@ -10,10 +10,16 @@ TRAIN, TEST = SPLITS = ("train", "test")
 HELD_OUT_ONE_IN = 5
 
 
+def family_of(name: str) -> str:
+    """Generated tasks of one family are much alike, so they share a split. Others stand alone."""
+    return name.rsplit("_", 2)[0] if name.startswith("generated/") else name
+
+
 def split_by_name(name: str, chosen: Collection[str] | None = None) -> str:
+    family = family_of(name)
     if chosen is not None:
-        return TEST if name in chosen or name.partition("/")[2] in chosen else TRAIN
-    held_out = int.from_bytes(hashlib.sha256(name.encode()).digest()) % HELD_OUT_ONE_IN == 0
+        return TEST if {name, name.partition("/")[2], family} & {*chosen} else TRAIN
+    held_out = int.from_bytes(hashlib.sha256(family.encode()).digest()) % HELD_OUT_ONE_IN == 0
     return TEST if held_out else TRAIN
 
 

@@ -10,6 +10,7 @@ from tecpatl.dataset.records import Attempt, Charge, Record, RunEnd, RunStart
 from tecpatl.dataset.run import Run
 from tecpatl.dataset.writer import trace_path
 from tecpatl.errors import InputError
+from tecpatl.generator.generate import Name
 from tecpatl.tasks.suite import task_folders
 from tecpatl.tools.process import scratch_folder
 
@@ -46,7 +47,7 @@ def collect(folders: Iterable[Path], traces: Path, sweep_id: str) -> Collected:
                     task, its_sweep, target = head.task, head.sweep_id, trace_path(traces, head)
                 if its_sweep != sweep_id:
                     raise _Refused(f"it is not a run of the sweep {sweep_id}")
-                if task not in tasks or target.name != path.name:
+                if not (task in tasks or Name.parse(task)) or target.name != path.name:
                     raise _Refused("its name or its task is not the one that a sweep would write")
                 if _place(content, target):
                     collected.written.append(target)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from tecpatl.cli.model_options import Command, Prices, dollar_amount, duration, setting_options
-from tecpatl.cli.output import jobs_option, json_option, say, say_json, warn
+from tecpatl.cli.output import jobs_option, json_option, progress_bar, say, say_json, warn
 from tecpatl.cli.tables import add_to_summary, say_titled, summary_option
 from tecpatl.cli.task_options import default_traces, max_attempts_option, tasks_option
 from tecpatl.cli.trace_options import DamageLog, split_names, traces_folder_option
@@ -29,6 +29,9 @@ def _list_option(*flags: str, env: str, help: str) -> Callable[[Command], Comman
 @_option("--plan", env="PLAN", type=click.Path(path_type=Path), help="A YAML file. Flags beat it.")
 @_list_option("--model", "-m", "models", env="MODELS", help="Default: TECPATL_MODEL, or local.")
 @_list_option("--task", "tasks", env="TASKS", help="Default: all.")
+@_option("--generate", env="GENERATE", type=_POSITIVE, metavar="N", help="Sweep N fresh tasks.")
+@_option("--generate-seed", env="GENERATE_SEED", metavar="TEXT", help="As `generate --seed`.")
+@_list_option("--generate-level", "levels", env="GENERATE_LEVELS", help="1 to 4. Default: all.")
 @_list_option("--spec-level", "spec_levels", env="SPEC_LEVELS", help="Default: full.")
 @_option("--samples", env="SAMPLES", type=_POSITIVE, help="Runs of each combination. Default: 1.")
 @max_attempts_option
@@ -76,6 +79,9 @@ def _list_option(*flags: str, env: str, help: str) -> Callable[[Command], Comman
 def command(
     plan: Path | None,
     models: tuple[str, ...],
+    generate: int | None,
+    generate_seed: str | None,
+    levels: tuple[str, ...],
     sweep_id: str | None,
     agent: str | None,
     workspaces: Path | None,
@@ -115,6 +121,13 @@ def command(
         raise click.UsageError("--agent needs one --model: the name that traces are to give it.")
     if not (models or plan):
         models = (os.environ.get("TECPATL_MODEL") or "local",)
+    if generate or generate_seed or levels:
+        if not (generate and generate_seed) or fields["tasks"] or tasks_folder:
+            raise click.UsageError(
+                "Fresh tasks need --generate and --generate-seed, and no --task."
+            )
+        fields["tasks"] = _generated(generate, generate_seed, levels, jobs)
+        traces = traces or Path("traces")
     settings = {key: fields.pop(key) for key in (*_SETTINGS, *SAMPLING)} | {
         "agent": agent,
         "tools": tools or None,
@@ -152,3 +165,16 @@ def command(
     if dry_run:
         require_room(sweep, forecasts)
     raise SystemExit(status)
+
+
+def _generated(count: int, seed: str, levels: tuple[str, ...], jobs: int | None) -> tuple[str, ...]:
+    """Their folders, in the cache."""
+    from tecpatl.generator.generate import cached_tasks, choose, write_tasks
+
+    names = choose(count, seed, levels=[click.INT.convert(level, None, None) for level in levels])
+    folders: list[str] = []
+    with progress_bar("Generating") as advance:
+        for folder in write_tasks(names, cached_tasks(), jobs):
+            folders.append(str(folder))
+            advance(len(folders), count)
+    return tuple(folders)

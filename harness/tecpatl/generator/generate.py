@@ -50,18 +50,19 @@ class Name:
 
 
 def choose(
-    count: int, seed: str, families: Sequence[str] = (), levels: Sequence[int] = ()
+    count: int, seed: str, families: Sequence[str] = (), levels: Sequence[int | str] = ()
 ) -> list[Name]:
     """No two have one behaviour. Families and levels take turns, so a larger count adds to it."""
     require_families(families)
-    if unknown := [level for level in levels if level not in LEVELS]:
+    if unknown := [level for level in levels if str(level) not in map(str, LEVELS)]:
         raise InputError(f"There is no level {unknown[0]}. They are {LEVELS[0]} to {LEVELS[-1]}.")
-    families, levels = sorted({*families} or family_names()), sorted({*levels} or LEVELS)
+    families = sorted({*families} or family_names())
+    wanted = sorted({*map(int, levels)} or LEVELS)
     seen: set[bytes] = set()
     # Each round has every family, and the levels shift from one round to the next.
     sources = [
-        _unseen(family, levels[(place + shift) % len(levels)], seed, seen)
-        for shift in range(len(levels))
+        _unseen(family, wanted[(place + shift) % len(wanted)], seed, seen)
+        for shift in range(len(wanted))
         for place, family in enumerate(families)
     ]
     names: list[Name] = []

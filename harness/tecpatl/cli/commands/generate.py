@@ -16,7 +16,9 @@ from tecpatl.cli.trace_options import DamageLog, split_names
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder to make the tasks in. Other commands take it as --tasks.",
 )
-@click.option("--level", "levels", multiple=True, type=int, help="1 to 4. Default: all.")
+@click.option(
+    "--level", "levels", multiple=True, callback=split_names, help="1 to 4. Default: all."
+)
 @click.option(
     "--family", "families", metavar="NAMES", multiple=True, callback=split_names, help="Only these."
 )
@@ -35,7 +37,7 @@ def command(
     count: int | None,
     seed: str | None,
     into: Path,
-    levels: tuple[int, ...],
+    levels: tuple[str, ...],
     families: tuple[str, ...],
     without: tuple[str, ...],
     for_traces: Path | None,

@@ -171,7 +171,7 @@ def _generated(count: int, seed: str, levels: tuple[str, ...], jobs: int | None)
     """Their folders, in the cache."""
     from tecpatl.generator.generate import cached_tasks, choose, write_tasks
 
-    names = choose(count, seed, levels=[click.INT.convert(level, None, None) for level in levels])
+    names = choose(count, seed, levels=levels)
     folders: list[str] = []
     with progress_bar("Generating") as advance:
         for folder in write_tasks(names, cached_tasks(), jobs):

@@ -18,6 +18,7 @@ from tecpatl.tasks.record import (
     Record,
     design_of,
     edition_numbers,
+    first_tries,
     history,
     is_stale,
     read_edition,
@@ -79,11 +80,12 @@ def rescore(task: Task) -> Entry | None:
 
 
 def publish(tasks: Sequence[Task]) -> Path:
-    """Freeze the standing records as the next edition."""
+    """Freeze the standing records as the next edition. One with no first tries is left out."""
+    tasks = [task for task in tasks if first_tries(task)]
     records = {task.name: record for task in tasks if (record := standing_record(task))}
     folders = {records_folder(task) for task in tasks if task.name in records}
     if len(folders) != 1:
-        raise InputError("An edition needs challenges that have records, all in one folder.")
+        raise InputError("An edition needs challenges with records and first tries, in one folder.")
     for task in tasks:
         if task.name in records and is_stale(task, records[task.name]):
             raise InputError(f"A record is of an older task or recipe. {_rescore_it(task)}")

@@ -56,6 +56,7 @@ def test_the_record_is_measured_against_the_best_right_first_try(task):
 
 
 def test_an_edition_takes_only_admitted_challenges(task):
+    assert "first tries" in tecpatl("record", "publish", status=2).stderr
     on_file(task, 500, 129)
     assert "sums is not admitted" in tecpatl("record", "publish", status=2).stderr
     on_file(task, 500, 250)

@@ -11,7 +11,7 @@ from tecpatl import Design, judge, reward
 from tecpatl.gates.result import Verdict
 from tecpatl.tasks.record import design_of, history, read_edition, standing_record
 from tecpatl.tasks.suite import bundled_tasks, load_challenges
-from tecpatl.validation import noise, records
+from tecpatl.validation import admission, noise, records
 from tecpatl.validation.fault import TaskFault
 
 SLOW, QUICK = sums_with(ready="!out_valid"), sums_with()
@@ -63,6 +63,8 @@ def test_only_a_right_design_that_gains_beyond_the_noise_takes_the_record(task):
     assert "SIM_FAIL" in enter(sums_with(total="0"), status=1)
     assert len(history(task)) == 1
 
+    wrong = [Design.of(sums_with(total=total)) for total in "01"]
+    admission.add_first_tries(task, wrong, "a test")
     tecpatl("record", "publish")
     assert "No record has changed" in tecpatl("record", "publish", status=2).stderr
     assert "The record is now" in enter(QUICK, status=0)

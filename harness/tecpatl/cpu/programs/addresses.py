@@ -18,10 +18,11 @@ def differences(lowest_bit: int) -> list[int]:
     """Each bit of an address, each two, and every set of those that number a page of 4 KiB.
 
     One bit finds a tag that is too short. The others find one that is folded, or hashed.
+    The single bits come again at the end, for a cache that is slow to warm.
     """
     bits = [1 << bit for bit in range(lowest_bit, MEMORY_BYTES.bit_length() - 1)]
     pages = range(0x1000, MEMORY_BYTES, 0x1000)
-    return [*dict.fromkeys([*bits, *map(sum, combinations(bits, 2)), *pages])]
+    return [*dict.fromkeys([*bits, *map(sum, combinations(bits, 2)), *pages]), *bits]
 
 
 def code_addresses(seed: int) -> Program:

@@ -39,7 +39,9 @@ class Check:
         """The quickest to prove first, and last the core itself, which alone can fail."""
         blind = View(self._blind_to)
         if self.name == "registers":
-            return View(self._blind_to, most_words=64, one_register=True), blind, View()
+            # A core that fuses a pair, or forwards from a second adder, needs its real sums.
+            cells = (self._blind_to, (*_MULTIPLIERS, *_DIVIDERS))
+            return *(View(each, most_words=64, one_register=True) for each in cells), blind, View()
         return blind, View()
 
     @property

@@ -31,7 +31,6 @@ from tecpatl.tasks.reference_only import STIMULUS
 from tecpatl.tasks.suite import bundled_tasks, folders_in, load_task, load_tasks
 from tecpatl.tasks.task import Task, read_task
 from tecpatl.tools.limits import portable
-from tecpatl.tools.machine import own_shortages
 from tecpatl.tools.processes import in_processes
 
 SUITE = "pairs"
@@ -164,26 +163,34 @@ def _named(pairs: Iterable[Pair]) -> Iterator[Pair]:
 
 
 def _import(destination: _Destination, pair: Pair) -> RowReport:
-    if pair.problem:
-        return destination.report(pair, "broken", pair.problem)
     try:
-        with own_shortages():
-            made = make_task(
-                destination.into,
-                pair.name,
-                pair.spec,
-                reference_in(pair),
-                exact_spec=False,
-                suite=SUITE,
-                origin={"row": pair.row},
-            )
+        return _make(destination, pair)
     except Broken as refusal:
         return destination.report(pair, "broken", str(refusal))
-    except HarnessError as error:
+    except (InputError, OSError):
+        raise
+    except Exception as error:  # or one odd row would stop every try to resume
         _require_working_tools()
-        return destination.report(pair, "broken", portable(f"a tool fails on it: {error}"))
-    report = destination.report(pair, made.status, made.reason)
+        if (destination.into / pair.name / STIMULUS).exists():
+            shutil.rmtree(destination.into / pair.name)
+        words = f"the importer fails on it: {type(error).__name__}: {error}"
+        return destination.report(pair, "broken", portable(words))
+
+
+def _make(destination: _Destination, pair: Pair) -> RowReport:
+    if pair.problem:
+        raise Broken(pair.problem)
+    made = make_task(
+        destination.into,
+        pair.name,
+        pair.spec,
+        reference_in(pair),
+        exact_spec=False,
+        suite=SUITE,
+        origin={"row": pair.row},
+    )
     overlaps = _test_sets(destination.against).overlaps(made.task) if made.task else ()
+    report = destination.report(pair, made.status, made.reason)
     return replace(report, cycles=made.cycles, mutants={**made.mutants}, overlaps=(*overlaps,))
 
 

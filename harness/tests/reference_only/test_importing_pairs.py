@@ -13,9 +13,9 @@ from small_references import CHOICE, COUNTER, SPEC
 from small_suites import LOGIC, write_verilog_eval
 
 from tecpatl import judge, load_task
-from tecpatl.errors import InputError
+from tecpatl.errors import HarnessError, InputError
 from tecpatl.importers.draft import Broken
-from tecpatl.reference_only import overlap
+from tecpatl.reference_only import overlap, pairs
 from tecpatl.reference_only.pair_file import Columns, Pair, read_pairs, reference_in
 from tecpatl.reference_only.pairs import count_rows
 from tecpatl.tools.processes import in_processes
@@ -58,8 +58,8 @@ FORMS = {
 def test_the_usual_forms_read_alike_in_both_formats(tmp_path, row):
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist([row] * 70), tmp_path / "p")
     for path in (tmp_path / "p", write(tmp_path / "j", [row] * 70)):
-        pairs = [(p.row, p.spec.strip(), p.verilog) for p in read_pairs(path, Columns())]
-        assert pairs == [(number, SPEC, CHOICE) for number in range(1, 71)]
+        read = [(p.row, p.spec.strip(), p.verilog) for p in read_pairs(path, Columns())]
+        assert read == [(number, SPEC, CHOICE) for number in range(1, 71)]
 
 
 def test_columns_can_be_named_and_a_bad_row_spoils_no_other(tmp_path):
@@ -109,6 +109,18 @@ def test_the_design_is_taken_from_what_surrounds_it(spec, verilog):
 def test_a_row_of_prose_has_no_design():
     with pytest.raises(Broken, match="no whole Verilog module"):
         reference_in(Pair(1, "", SPEC, "I cannot."))
+
+
+def test_a_fault_is_the_rows_only_while_the_tools_work(tmp_path, monkeypatch):
+    def fail(*arguments, **options):
+        raise HarnessError("slang crashed")
+
+    row = pairs._Destination(tmp_path, (), ""), Pair(1, "pick", SPEC, CHOICE)
+    monkeypatch.setattr(pairs, "make_task", fail)
+    assert pairs._import(*row).reason == "the importer fails on it: HarnessError: slang crashed"
+    monkeypatch.setattr("tecpatl.gates.judge.toolchain", fail)
+    with pytest.raises(HarnessError):
+        pairs._import(*row)
 
 
 def test_ports_are_wired_by_name_first_and_only_at_equal_widths():

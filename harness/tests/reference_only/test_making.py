@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 from pathlib import Path
 
@@ -130,6 +131,21 @@ def test_damaged_stimulus_is_named_by_its_line(task, line):
     text = task.kind.stimulus.replace("0 1 | 0 | 1", line, 1)
     with pytest.raises(InputError, match=r"stimulus\.txt: line 4: "):
         read_recording(task.testbench, text, task.interface)
+
+
+def test_any_edit_of_the_stimulus_is_refused_or_reads_back_alike(task):
+    rng, text, refused = random.Random(1), task.kind.stimulus[:190].rpartition("\n")[0], 0
+    for _ in range(500):
+        place = rng.randrange(len(text))
+        edited = text[:place] + rng.choice(["", *"0f-x| \n_é"]) + text[place + 1 :]
+        try:
+            recording = read_recording(task.testbench, edited, task.interface)
+        except InputError:
+            refused += 1
+            continue
+        again = as_text(recording, task.interface)
+        assert read_recording(task.testbench, again, task.interface) == recording
+    assert 0 < refused < 500
 
 
 def test_a_reference_that_was_edited_gives_no_verdict(task, tmp_path):

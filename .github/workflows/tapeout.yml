@@ -25,6 +25,8 @@ on:
         description: "The datasheet's author. Default: this repository's owner"
         type: string
         default: ""
+      top:
+        description: The top module's name, or auto for a unique one. Empty keeps the task's.
       clock_period:
         description: "The clock period in ns. Default: the task's"
         type: string
@@ -73,6 +75,7 @@ jobs:
           DESIGN: ${{ inputs.design }}
           TRACE: ${{ inputs.trace }}
           AUTHOR: ${{ inputs.author || github.repository_owner }}
+          TOP: ${{ inputs.top }}
           PERIOD: ${{ inputs.clock_period }}
           BOOTH: ${{ inputs.booth }}
         run: |
@@ -91,6 +94,7 @@ jobs:
             exit 2
           fi
           if [ -n "$PERIOD" ]; then options+=(--clock-period "$PERIOD"); fi
+          if [ -n "$TOP" ]; then options+=(--top "$TOP"); fi
           tecpatl tt emit "${options[@]}" -- "$TASK"
 
       - name: Push

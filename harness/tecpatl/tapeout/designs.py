@@ -37,7 +37,11 @@ def the_record(task: Task) -> Design:
 
 def from_file(task: Task, path: Path) -> Design:
     source = files.Design.read(path).text
-    return _judged(task, _design(task, source, origin_of(task, source)))
+    return from_text(task, source, origin_of(task, source))
+
+
+def from_text(task: Task, source: str, origin: str = "file") -> Design:
+    return _judged(task, _design(task, source, origin))
 
 
 def origin_of(task: Task, source: str) -> str:

@@ -1,6 +1,9 @@
 """Write a Tiny Tapeout project: our files only, to be laid over the official template."""
 
+import dataclasses
+import hashlib
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import yaml
@@ -9,9 +12,11 @@ from tecpatl import testbench
 from tecpatl.dataset.records import Design
 from tecpatl.errors import InputError
 from tecpatl.gates.tapeout.build import clock_period_ns
+from tecpatl.gates.tapeout.info import is_placeholder
 from tecpatl.gates.tapeout.own_test import wrapper
 from tecpatl.tapeout.project import (
     DESIGN_FILE,
+    TOP_FILE,
     Manifest,
     edited_files,
     provenance,
@@ -33,7 +38,20 @@ def shuttle_metadata(task: Task) -> shuttle.Tapeout:
             f"{task.name} is no Tiny Tapeout task: its task.json has no `tapeout` section. "
             "tt_wrapper is one."
         )
+    texts = (task.tapeout.description, task.tapeout.how_it_works, task.tapeout.how_to_test)
+    if any(map(is_placeholder, texts)):
+        raise InputError(
+            f"The datasheet of {task.name} is still the one that `tecpatl new` wrote. Describe "
+            "your design in the `tapeout` section of its task.json."
+        )
     return task.tapeout
+
+
+def unique_name(author: str, title: str, content: str) -> str:
+    """For a top module. No two projects of a shuttle may share one."""
+    words = re.findall(r"[a-z0-9]+", f"{author} {title}".lower())
+    digest = hashlib.sha256("\n".join((author, title, content)).encode()).hexdigest()[:6]
+    return shuttle.PREFIX + "_".join([*words[:5], digest])
 
 
 def emit(
@@ -44,6 +62,7 @@ def emit(
     author: str,
     period_ns: float | None = None,
     booth: bool | None = None,
+    top: str | None = None,
     replace: bool = False,
 ) -> Manifest:
     """Settings that are None are the task's. Without `replace`, no edit in `folder` is lost."""
@@ -53,6 +72,11 @@ def emit(
     # Several files go out joined, as they were judged. The flow has its own rules for includes.
     sources = {DESIGN_FILE: task.link(design.verilog).text}
     sources |= {f"{n}.v": text for n, text in task.given.items()}
+    if top and top != task.module:
+        _require_free(top, sources.values())
+        pins = {"inputs": shuttle.INPUTS, "outputs": shuttle.OUTPUTS}
+        sources[TOP_FILE] = render(__package__, "top.v.j2", top=top, module=task.module, **pins)
+        task = dataclasses.replace(task, module=top)
     manifest = Manifest(
         schema_version=1,
         design=design,
@@ -74,6 +98,13 @@ def emit(
     if not replace:
         _protect(folder, contents)
     return write_project(folder, manifest, contents)
+
+
+def _require_free(top: str, sources: Iterable[str]) -> None:
+    if not re.fullmatch(rf"{shuttle.PREFIX}\w{{1,80}}", top, re.A):
+        raise InputError(f"A top module's name is {shuttle.PREFIX} and then letters, digits and _.")
+    if any(re.search(rf"\b{top}\b", source) for source in sources):
+        raise InputError(f"The design already uses the name {top}. Choose another with --top.")
 
 
 def _protect(folder: Path, contents: dict[str, str]) -> None:

@@ -16,6 +16,8 @@ from tecpatl.tasks.files import read_text
 # Both artifacts of the flow carry src/, so every build says for itself whose design it holds.
 MANIFEST = "src/tecpatl.json"
 DESIGN_FILE = "project.v"
+TOP_FILE = "top-module.v"
+"""Holds a module that only gives the design another name. No given module is so named."""
 
 Name = Annotated[str, Meta(pattern=r"^\w[\w.+ -]*$")]
 InnerPath = Annotated[str, Meta(pattern=r"^\w[\w.+ -]*(/\w[\w.+ -]*)*$")]
@@ -31,7 +33,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     clock_period_ns: Annotated[float, Meta(gt=0)]
     booth: bool
     sources: tuple[Name, ...]
-    """In src/: the design, then the given modules."""
+    """In src/: the design, then the given modules, and `TOP_FILE` if there is one."""
     files: dict[InnerPath, str]
     """The SHA-256 of every other file that was written, by which an edit is noticed."""
 
@@ -55,7 +57,7 @@ def read_manifest(project: Path) -> Manifest | None:
 
 
 def holds_its_design(project: Path, manifest: Manifest) -> bool:
-    paths = [project / "src" / name for name in manifest.sources]
+    paths = [project / "src" / name for name in manifest.sources if name != TOP_FILE]
     if not all(path.is_file() for path in paths):
         return False
     return sources_sha256([*map(read_text, paths)]) == manifest.design.sources_sha256

@@ -1,5 +1,6 @@
 """Building the design that holds a challenge's record."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,9 @@ async def reads_the_spec(tb):
 def challenge(tecpatl):
     """It has had two records. Its testbench reads the spec itself, and not through a helper."""
     tecpatl("new", "tt_total", "--challenge", "--tapeout")
+    fields = json.loads((path := Path("tasks/tt_total/task.json")).read_text())
+    fields["tapeout"] |= {"description": "Adds", "how_it_works": ["So."], "how_to_test": ["Add."]}
+    path.write_text(json.dumps(fields))
     testbench = Path("tasks/tt_total/test_tt_total.py")
     lines = testbench.read_text().splitlines(keepends=True)
     plain = "".join(line for line in lines if "import play_example" not in line)

@@ -9,7 +9,17 @@ from tecpatl.tasks import shuttle
 
 FILE = "info.yaml"
 _VERSION = 6
+_PLACEHOLDERS = (
+    "Each rising clock edge adds `ui` to the total on `uo`, modulo 256.",
+    "Hold `rst_n` low for one clock cycle: `uo` reads 0. Release it, set `ui` to 3 ",
+)
 _ANALOG_PINS = tuple(f"ua[{index}]" for index in range(6))
+
+
+def is_placeholder(text: object) -> bool:
+    """`tecpatl new --tapeout` writes these, and a chip must not be shipped under them."""
+    words = " ".join(str(text).split())
+    return words == "An 8-bit running total" or words.startswith(_PLACEHOLDERS)
 
 
 def check_info(info: object, source_folder: Path) -> list[Finding]:
@@ -45,6 +55,8 @@ def _project(project: Mapping[str, Any], source_folder: Path) -> Iterator[str]:
     for key in ("title", "author", "description", "language"):
         if project.get(key) in (None, ""):
             yield f"project.{key} must be filled in"
+    if _is_scalar(words := project.get("description")) and is_placeholder(words):
+        yield "project.description is still the example's: say what this design is"
     if not isinstance(clock := project.get("clock_hz"), int):
         yield _must("project.clock_hz", "a whole number, or 0", clock)
     if (tiles := project.get("tiles")) not in list(shuttle.CORE_AREAS):

@@ -14,7 +14,10 @@ from tecpatl.validation import admission, checker, parameters, records, testbenc
 from tecpatl.validation.fault import TaskFault, require
 from tecpatl.validation.parts import parts_of, split
 
-_QUICK_WITH_LONG_TESTS = ("gate-lint", "gate-synth", "manifest", "cover-points")
+_QUICK_WITH_LONG_TESTS = (
+    *("gate-lint", "gate-synth", "manifest", "cover-points"),
+    *("record-history", "admitted"),
+)
 """Between them they run the testbench once, on the reference."""
 
 
@@ -113,7 +116,8 @@ def checks_of(task: Task) -> list[Check]:
         for design in designs:
             if design.is_right:
                 exhaustive[f"proof-{design.name}"] = partial(verdicts.is_proven, task, design)
-    stay_quick = quick if task.sim_time_factor == 1 else _QUICK_WITH_LONG_TESTS
+    has_long_tests = task.sim_time_factor != 1 or task.challenge
+    stay_quick = _QUICK_WITH_LONG_TESTS if has_long_tests else quick
     return [
         Check(task.name, name, body, name not in stay_quick)
         for name, body in (quick | exhaustive).items()

@@ -35,6 +35,12 @@ def _check_score(job: Job) -> GateResult:
     return gate.check(job)
 
 
+def _check_as_scored(job: Job) -> GateResult:
+    from tecpatl.gates.cost import settled
+
+    return settled.check(job)
+
+
 def _prepare_score(task: Task) -> None:
     from tecpatl.gates.cost import gate
 
@@ -63,6 +69,7 @@ GATES_BY_KIND = {
 GATES_BY_KIND[ReferenceOnly] = GATES_BY_KIND[Imported]
 GATES_BY_KIND[Challenge] = {
     **GATES_BY_KIND[Native],
+    "formal": Gate(_check_as_scored, Verdict.FORMAL_FAIL),
     "score": Gate(_check_score, Verdict.SCORE_FAIL, _prepare_score),
 }
 

@@ -48,6 +48,8 @@ class Logic:
     lines: list[int | None] = field(default_factory=lambda: [None])
     line: int | None = None
     """The source line that new nodes come from."""
+    fills_in: bool = False
+    """Whether a 0 stands for something that the source may leave undefined."""
     _known: dict[Node, int] = field(default_factory=dict)
 
     def source(self, kind: Kind) -> int:

@@ -103,6 +103,7 @@ class _Reader:
 
     def _read(self, bits: Sequence[Bit]) -> list[int]:
         """An x, a z and an undriven wire are all 0."""
+        self.logic.fills_in |= any(bit != "0" and bit not in self._literals for bit in bits)
         return [self._literals.get(bit, FALSE) for bit in bits]
 
     def _one_bit(self, cell: Cell, place: int) -> int:
@@ -119,6 +120,7 @@ class _Reader:
         logic, kind, width, signed = self.logic, cell.type, len(cell.outputs), _is_signed(cell)
         a, b = self._read(_pin(cell, "A")), self._read(_pin(cell, "B"))
         widest = max(len(a), len(b))
+        logic.fills_in |= _may_be_undefined(cell)
         if kind in _SUMS:
             self._forms[cell] = wrapped(self._sum(cell, a, b), width)
             return logic.bits(self._forms[cell], width)
@@ -198,6 +200,18 @@ def _flag(cell: Cell, parameter: str) -> bool:
 
 def _is_signed(cell: Cell) -> bool:
     return _flag(cell, "A_SIGNED") and (_flag(cell, "B_SIGNED") or not _pin(cell, "B"))
+
+
+def _may_be_undefined(cell: Cell) -> bool:
+    """Though its operands are defined."""
+    if cell.type == "$shiftx":
+        offset = _pin(cell, "B")
+        furthest = sum(1 << place for place, bit in enumerate(offset) if bit != "0")
+        may_be_negative = _flag(cell, "B_SIGNED") and offset[-1] != "0"
+        return may_be_negative or furthest + len(cell.outputs) > len(_pin(cell, "A"))
+    if cell.type in ("$div", "$mod"):
+        return "1" not in _pin(cell, "B")
+    return cell.type == "$tribuf" or cell.is_latch
 
 
 def _extended(bits: list[int], width: int, signed: bool) -> list[int]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 from made_traces import tecpatl, tecpatl_json
-from small_costs import sums_with
+from small_costs import logic_of, sums_with
 
 from tecpatl import InputError, judge, list_tasks, prompt
 from tecpatl.dataset.reader import read_runs
@@ -106,6 +106,40 @@ def test_a_design_that_only_a_simulator_s_x_makes_right_gets_no_cost(sums):
     judgement = cost_only(sums(), sums_with(relies, "a + in_b"))
     assert judgement.verdict != "PASS" and "netlist to be scored" in judgement.feedback
     assert judgement.gate("score").cost is None
+
+
+@pytest.mark.parametrize(
+    "only_as_scored",
+    [
+        "!((rst ? 1'bx : 1'b1) & (rst ? 1'b1 : 1'bx))",
+        "!(ones[{!rst, 1'b0}] & ones[{rst, 1'b0}])",
+    ],
+)
+def test_an_x_cannot_show_the_recipe_a_design_that_is_wrong_off_the_workload(sums, only_as_scored):
+    """The simulator takes the `else`, and so may synthesis. No workload stalls for so long."""
+    two_faced = f"""wire [1:0] ones = 2'b11;
+      reg [3:0] stalled;
+      reg drops;
+      always @(posedge clk) stalled <= rst ? 4'd0 : {{stalled[2:0], out_valid && !out_ready}};
+      always @* if ({only_as_scored}) drops = &stalled; else drops = 0;"""
+    source = sums_with(two_faced, ready="!out_valid || out_ready || drops")
+    judgement = judge(sums(), source, gates=["formal"])
+    assert (judgement.verdict, judgement.label) == ("FORMAL_FAIL", "sim_synth_mismatch")
+    assert "scored with every x built as 0" in judgement.feedback
+
+
+def test_an_x_on_idle_data_is_still_proven_right(sums):
+    judgement = judge(sums(), sums_with(total="in_valid ? in_a + in_b : 5'bx"), gates=["formal"])
+    assert (judgement.verdict, judgement.gate("formal").status) == ("PASS", "pass")
+
+
+@pytest.mark.parametrize(
+    ("value", "fills_in"),
+    [("a[b[1:0]]", False), ("a / 3", False), ("a[b]", True), ("a / b", True), ("b ? a : 'x", True)],
+)
+def test_the_recipe_knows_when_it_fills_in_an_x(value, fills_in):
+    source = f"module top(input [3:0] a, b, output [3:0] y); assign y = {value}; endmodule"
+    assert logic_of(source).fills_in == fills_in
 
 
 def test_a_netlist_that_is_not_the_design_is_never_scored(sums, monkeypatch):

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from statistics import geometric_mean
 from typing import Any, Self
 
 from tecpatl.dataset.paired import FEWEST_UNITS
-from tecpatl.dataset.ranking import FLOOR, MEASURES, Mean, PairedScores, Ranking, Rankings
+from tecpatl.dataset.ranking import FLOOR, MEASURES, Entrant, Mean, PairedScores, Ranking, Rankings
 from tecpatl.reports.table import Cell, Name, Table, count
 from tecpatl.reports.tables import LEFT_OUT, about_mode, in_mode
 from tecpatl.tasks.record import FirstTry, Record, first_tries, headroom, standing_record
 from tecpatl.tasks.task import Task
 
 _LEFT_OUT = {str(reason): words for reason, words in LEFT_OUT.items()} | {
+    "unfinished": "with no verdict yet",
     "other_start": "not begun from the full spec alone",
     "no_edition": "with no edition to score them against",
     "not_in_edition": "on a challenge, or a version of one, that the edition lacks",
@@ -68,11 +70,23 @@ def _leaderboard(rankings: Rankings, mode: str, left_out: str) -> Table:
             f"geometric means over {count(challenges, 'challenge')}. {_intervals(challenges)} "
             f"A run with no right design counts as {FLOOR}, as do a wrong first try and a "
             "challenge that was not played. A right design never counts as less.",
+            *(_on_played(e) for e in ranking.entrants if len(e.by_challenge) < challenges),
             f"Runs were allowed from {fewest} to {most} attempts, so the best scores are not on "
             "equal terms." * (fewest != most),
             left_out,
         ],
     )
+
+
+def _on_played(entrant: Entrant) -> list[str | Name]:
+    """Without this, a model that is half way through the challenges would look weak on them."""
+    played = entrant.by_challenge.values()
+    first_try, best = (geometric_mean(getattr(p, measure) for p in played) for measure in MEASURES)
+    return [
+        f"On the {count(len(played), 'challenge')} that it played, ",
+        Name(entrant.model),
+        f" scores {first_try:.2f} at the first try and {best:.2f} at best.",
+    ]
 
 
 def by_challenge(ranking: Ranking, mode: str) -> Table:

@@ -147,7 +147,7 @@ def assurance(results: Results, by: str = "model") -> Table:
             for p in passes
         ],
         [method + fewest] if passes else [],
-        empty="No design has passed yet.",
+        empty="No run that the pass rates count has passed yet.",
     )
 
 

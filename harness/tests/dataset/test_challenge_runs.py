@@ -96,6 +96,17 @@ def test_to_skip_a_challenge_is_no_better_than_to_fail_it():
     assert scores() == expected | {"repairs": (floor, 1)}
 
 
+def test_a_mean_that_unplayed_challenges_pull_down_comes_with_that_of_the_played():
+    publish()
+    play(125, 100)
+    play(task="b")
+    text = tecpatl("stats").stdout
+    assert "On the 1 challenge that it played, small scores 0.80 at the first try and 1.00" in text
+    assert "no ranking counts: 1 with no verdict yet." in text
+    play(100, task="b")
+    assert "that it played" not in tecpatl("stats").stdout
+
+
 def test_modes_are_ranked_apart_and_other_runs_are_counted_out():
     publish(names="a")
     play(200)

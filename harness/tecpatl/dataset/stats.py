@@ -17,6 +17,7 @@ from tecpatl.dataset.summary import SCRATCH, LeftOut, RunSummary
 from tecpatl.gates.assurance import Assurance, Level
 
 Key = TypeVar("Key", bound=Hashable)
+Item = TypeVar("Item")
 
 LARGEST_DEFAULT_K = 5
 _DIMENSIONS = ("model", "task", "spec_level")
@@ -203,9 +204,7 @@ def _spend(costs: Sequence[float | None]) -> Spend:
     return Spend(round(math.fsum(filter(None, costs)), 6), len(costs), costs.count(None))
 
 
-def grouped(
-    runs: Iterable[RunSummary], key: Callable[[RunSummary], Key]
-) -> dict[Key, list[RunSummary]]:
+def grouped(runs: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     """In the order of the keys."""
     groups = defaultdict(list)
     for run in runs:

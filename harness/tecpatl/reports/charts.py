@@ -1,10 +1,14 @@
 """The figures behind the site's charts. The templates draw them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
 from tecpatl.dataset.stats import Comparison, Results, Score, grouped, score, verified_within
+from tecpatl.reports.entries import Entry
+from tecpatl.reports.plots import Plot, Point, Series, plot
 from tecpatl.reports.tables import STAGES, stage_counts
+from tecpatl.tasks.record import Record
 
 MOST_CURVES = 6
 MOST_ATTEMPTS = 10
@@ -48,3 +52,31 @@ def stage_bars(results: Results) -> dict[str, dict[str, int]]:
     by_model = grouped(results.scored, attrgetter("model"))
     counts = {model: stage_counts(runs) for model, runs in by_model.items()}
     return {m: {s: n[s] for s in STAGES.values() if n[s]} for m, n in counts.items()}
+
+
+def area_against_time(entries: Sequence[Entry], record: Record) -> Plot | None:
+    def designs(runs: Sequence[Entry]) -> list[Point]:
+        return [
+            Point(p.time_ns, p.area_um2, f"Run {run.run_id}, attempt {p.attempt}: {p.cost:,.0f}")
+            for run in runs
+            for p in run.priced
+        ]
+
+    best = Point(record.period_ns * record.cycles, record.area_um2, f"{record.cost:,.0f}")
+    series = [Series(m, designs(runs)) for m, runs in grouped(entries, attrgetter("model")).items()]
+    labels = "Time for the workload (ns)", "Area (µm²)"
+    return plot("Every right design", *labels, [*series, Series("The record", [best])])
+
+
+def progress(entries: Sequence[Entry], record: Record) -> Plot | None:
+    """Of the best runs: the score of each right design, against today's record."""
+    runs = sorted((e for e in entries if e.priced), key=lambda e: min(p.cost for p in e.priced))
+    series = [
+        Series(
+            f"{run.model}, {run.run_id}",
+            [Point(p.attempt, record.cost / p.cost, f"{p.cost:,.0f}") for p in run.priced],
+            joined=True,
+        )
+        for run in runs[:MOST_CURVES]
+    ]
+    return plot("The best runs, attempt by attempt", "Attempt", "Score", series, counted=True)

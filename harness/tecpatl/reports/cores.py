@@ -7,8 +7,9 @@ from operator import attrgetter
 
 from tecpatl.dataset.stats import grouped
 from tecpatl.dataset.summary import RunSummary
+from tecpatl.reports.plots import Plot, Point, Series, plot
 from tecpatl.reports.table import Cell, Name, Table, count, dollars
-from tecpatl.tournament.log import Entry
+from tecpatl.tournament.log import Entry, SlotOutcome
 
 _SIMULATED = "Fitness is CoreMark iterations per second, simulated, at the calculated Fmax."
 
@@ -88,7 +89,7 @@ def standings(logs: Mapping[str, Sequence[Entry]]) -> Table:
     def row(name: str, log: Sequence[Entry]) -> list[Cell]:
         winners = [entry for entry in log if entry.is_champion]
         proposals = [entry for entry in log if entry.slot]
-        models = ", ".join(sorted({entry.model or "" for entry in proposals}))
+        models = ", ".join(sorted({e.model or "" for e in proposals if e.is_champion}))
         merged = sum(entry.is_champion for entry in proposals)
         figures = _figures(winners[-1], winners[0])
         return [
@@ -99,7 +100,7 @@ def standings(logs: Mapping[str, Sequence[Entry]]) -> Table:
             *figures,
         ]
 
-    columns = ["Core", "Proposer", "Proposals", "Merged", *_FIGURES]
+    columns = ["Core", "Gains by", "Proposals", "Merged", *_FIGURES]
     return Table("Cores", columns, [row(*each) for each in logs.items()], [_SIMULATED])
 
 
@@ -120,6 +121,33 @@ def winners(name: str, log: Sequence[Entry]) -> Table:
 def title(entry: Entry) -> str:
     words = entry.hypothesis.title if entry.hypothesis else "No hypothesis"
     return words + " (scripted)" * entry.scripted if entry.slot else "As measured"
+
+
+def outcome(entry: Entry) -> str:
+    """The log calls every right design that did not win a regression, even one that gained."""
+    change = "" if entry.delta_pct is None else f"fitness {entry.delta_pct:+.1f}%"
+    words = entry.outcome.replace("_", " ") + f" at {entry.step}" * bool(entry.step)
+    if entry.outcome == SlotOutcome.IMPROVEMENT:
+        words = "merged"
+    elif entry.outcome == SlotOutcome.REGRESSION:
+        is_noise = abs(entry.delta_pct or 0) <= entry.margin.fitness_pct
+        words = "not merged"
+        change += ", within the noise" * bool(change and is_noise)
+    return ", ".join(filter(None, (words, change, "unproven" * entry.unproven)))
+
+
+def fitness_by_round(log: Sequence[Entry]) -> Plot | None:
+    def points(are_champions: bool) -> list[Point]:
+        return [
+            Point(entry.round, fitness, f"{entry.name}: {title(entry)}")
+            for entry in log
+            if entry.is_champion == are_champions
+            if (fitness := entry.figures.fitness or entry.figures.fitness_if_proven)
+        ]
+
+    series = [Series("Champions", points(True), joined=True), Series("Not merged", points(False))]
+    labels = "Round", "CoreMark iterations/s"
+    return plot("Fitness of each proposal that was routed", *labels, series, counted=True)
 
 
 _FIGURES = ("Fitness", "Gain", "CoreMark/MHz", "Fmax", "LUT4", "Block RAM", "DSP")

@@ -20,6 +20,8 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _CONTEXT = 3
+MOST_LINES = 300
+"""A page shows no longer design or diff. It links to the files."""
 
 Piece = tuple[str | None, str]
 """A kind of token, or None for plain text; and the text."""
@@ -42,18 +44,19 @@ def listing(verilog: str, flagged: frozenset[Place] = frozenset()) -> list[Line]
 
 
 def changes(old: str, new: str) -> list[Line]:
-    """A unified diff, with the line numbers of the new design."""
+    """A unified diff, with the line numbers of the new design. Each part names its file."""
     before, after = _coloured(old), listing(new)
     matcher = SequenceMatcher(None, source_lines(old), source_lines(new))
-    lines = []
+    places, lines = [*Design.of(new).places()], []
     for hunk in matcher.get_grouped_opcodes(_CONTEXT):
-        lines.append(Line(None, [], "gap"))
+        place = next(filter(None, places[hunk[0][3] :]), None)
+        lines.append(Line(None, [(None, (place and place.file) or "")], "gap"))
         for action, old_from, old_to, new_from, new_to in hunk:
             if action != "equal":
                 lines += [Line(None, pieces, "removed") for pieces in before[old_from:old_to]]
             mark = "" if action == "equal" else "added"
             lines += [replace(line, mark=mark) for line in after[new_from:new_to]]
-    return lines[1:]
+    return lines if Design.of(new).has_names else lines[1:]
 
 
 def _coloured(verilog: str) -> list[list[Piece]]:

@@ -1,92 +1,74 @@
-"""The static site: an overview, and a page for each task, core and run. It has no scripts."""
+"""The static site: an overview, and a page for each task, model, class of failure, core and run."""
 
-import base64
+import gzip
 import hashlib
 import re
-from collections import defaultdict
+import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from operator import attrgetter
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from tecpatl.dataset.estimates import Estimate
 from tecpatl.dataset.failures import steps
 from tecpatl.dataset.folder import regenerating
 from tecpatl.dataset.reader import read_runs
-from tecpatl.dataset.run import Run
-from tecpatl.dataset.summary import summary_of, task_name
+from tecpatl.dataset.stats import grouped
 from tecpatl.gates.feedback import summary
 from tecpatl.inert import inert
-from tecpatl.reports import charts, cores, listing, story, table, tables, waveform
+from tecpatl.reports import charts, cores, glossary, listing, plots, story, table, tables, waveform
+from tecpatl.reports.entries import Entry, Failed, entry_of
 from tecpatl.reports.markdown import safe_url
 from tecpatl.reports.report import Report
-from tecpatl.tournament.chart import draw
+from tecpatl.tasks.record import history
 
 _FEATURED = 6
+_OURS = ["runs/*.*", *(f"{kind}/*.html" for kind in ("tasks", "cores", "models", "labels"))]
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """A run, as the lists show it."""
-
-    run_id: str
-    task: str
-    model: str
-    spec_level: str
-    origin: str
-    time: str
-    ending: str
-    verdicts: tuple[str, ...]
-    left_out: str | None
-    repaired: str | None
-    """The label of the failure that the passing design mended."""
-    mode: str
-
-
-def build_site(report: Report, traces: Sequence[Path], folder: Path) -> Path:
+def build_site(
+    report: Report, traces: Sequence[Path], folder: Path, repository: str | None = None
+) -> Path:
     """Returns the front page. It reads the runs again, and their damage is already reported."""
-    by_task: defaultdict[str, list[Entry]] = defaultdict(list, {name: [] for name in report.tasks})
-    for build in report.builds:
-        by_task.update({build.design.task: []} if build.design else {})
-    with regenerating(folder, "site", ["runs/*.html", "tasks/*.html", "cores/*.html"]) as draft:
+    slots = {slot.run_id: (name, slot) for name, log in report.cores.items() for slot in log}
+    with regenerating(folder, "site", _OURS) as draft:
+        write = partial(_write, draft, repository=repository, report=report)
+        entries = []
         for run in read_runs(traces, lambda _: None):
-            by_task[task_name(run)].append(entry := _entry(run, report))
-            _write(
-                draft / "runs" / f"{slug(entry.run_id)}.html",
-                "run",
-                run=run,
-                entry=entry,
-                steps=steps(run),
-            )
-        for name, entries in by_task.items():
-            entries.sort(key=attrgetter("time", "run_id"), reverse=True)
-            page = draft / "tasks" / f"{slug(name)}.html"
-            _write(
-                page,
-                "task",
-                name=name,
-                task=report.tasks.get(name),
-                entries=entries,
-                strength=report.strength.get(name),
-            )
-        traced = {entry.run_id for entries in by_task.values() for entry in entries}
+            entries.append(entry := entry_of(run, told := steps(run), report))
+            stem = f"runs/{slug(entry.run_id)}"
+            write(stem, "run", run=run, entry=entry, steps=told, slot=slots.get(entry.run_id))
+            (draft / f"{stem}.jsonl.gz").write_bytes(gzip.compress(run.path.read_bytes(), mtime=0))
+            for step in told:
+                if (design := step.record.verilog) is not None:
+                    (draft / f"{stem}-{step.number}.v").write_bytes(design.encode(errors="replace"))
+        entries.sort(key=attrgetter("time", "run_id"), reverse=True)
+        built = {build.design.task for build in report.builds if build.design}
+        by_task: dict[str, list[Entry]] = {name: [] for name in (*report.tasks, *built)}
+        by_task = dict(sorted((by_task | grouped(entries, attrgetter("task"))).items()))
+        by_model, by_label = grouped(entries, attrgetter("model")), _by_label(entries)
+        for name, own in by_task.items():
+            task = report.tasks.get(name)
+            has_records = any(each.name == name for each in report.records)
+            records = history(task) if task and has_records else ()
+            write(f"tasks/{slug(name)}", "task", name=name, task=task, entries=own, records=records)
+        for name, own in by_model.items():
+            write(f"models/{slug(name)}", "model", name=name, entries=own)
+        for name, found in by_label.items():
+            write(f"labels/{slug(name)}", "label", name=name, found=found)
+        traced = {entry.run_id for entry in entries}
         for name, log in report.cores.items():
-            chart = base64.b64encode(draw(name, log)).decode()
-            page = draft / "cores" / f"{slug(name)}.html"
-            _write(page, "core", name=name, log=log, chart=chart, traced=traced)
-        _write(
-            draft / "index.html",
-            "index",
-            report=report,
-            by_task=dict(sorted(by_task.items())),
-            featured=_featured([entry for entries in by_task.values() for entry in entries]),
-        )
-        (draft / "style.css").write_bytes((files(__package__) / "templates/style.css").read_bytes())
+            write(f"cores/{slug(name)}", "core", name=name, log=log, traced=traced)
+        write("browse", "browse", by_task=by_task, by_model=by_model, by_label=by_label)
+        write("data", "data")
+        write("index", "index", featured=_featured(entries))
+        for name in ("style.css", "search.js"):
+            (draft / name).write_bytes((files(__package__) / "templates" / name).read_bytes())
     return folder / "index.html"
 
 
@@ -98,23 +80,10 @@ def slug(name: str) -> str:
     return f"{plain}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
-def _entry(run: Run, report: Report) -> Entry:
-    brief, told = summary_of(run), steps(run)
-    left_out = report.results.why_left_out(brief)
-    mended = next((step.before for step in told if step.passed and step.number), None)
-    return Entry(
-        run.head.run_id,
-        brief.task,
-        brief.model,
-        brief.spec_level,
-        brief.origin,
-        brief.time,
-        story.ending(run),
-        tuple(step.record.verdict for step in told),
-        tables.LEFT_OUT.get(left_out) if left_out else None,
-        mended.record.label if mended and mended.failed else None,
-        brief.mode,
-    )
+def _by_label(entries: Sequence[Entry]) -> dict[str, list[tuple[Entry, Failed]]]:
+    """The commonest first."""
+    found = grouped([(e, f) for e in entries for f in e.failures], lambda pair: pair[1].label)
+    return dict(sorted(found.items(), key=lambda item: -len(item[1])))
 
 
 def _featured(entries: Sequence[Entry]) -> list[Entry]:
@@ -126,12 +95,22 @@ def _featured(entries: Sequence[Entry]) -> list[Entry]:
     return sorted({e.task: e for e in repairs}.values(), key=newest, reverse=True)[:_FEATURED]
 
 
-def _write(path: Path, template: str, **values: object) -> None:
-    path.parent.mkdir(exist_ok=True)
-    root = "" if template == "index" else "../"
+def _write(site: Path, page: str, template: str, /, **values: object) -> None:
+    (path := site / f"{page}.html").parent.mkdir(exist_ok=True)
+    root = "../" * page.count("/")
     path.write_text(
         _environment().get_template(f"{template}.html.j2").render(values, root=root), "utf-8"
     )
+
+
+def _rendered(spec: str) -> Markup:
+    """A spec may be anyone's text, so it gets no HTML, link or image, and no page's heading."""
+    parser = MarkdownIt("js-default").disable(["link", "image", "autolink", "reference"])
+    tokens = parser.parse(inert(spec))
+    for token in tokens:
+        if token.type.startswith("heading"):
+            token.tag = "h3" if token.tag == "h1" else "h4"
+    return Markup(parser.renderer.render(tokens, parser.options, {}))
 
 
 def _shown(value: object) -> object:
@@ -152,7 +131,14 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.globals.update(
-        charts=charts, cores=cores, listing=listing, story=story, tables=tables, waveform=waveform
+        charts=charts,
+        cores=cores,
+        glossary=glossary,
+        listing=listing,
+        plots=plots,
+        story=story,
+        tables=tables,
+        waveform=waveform,
     )
     environment.filters.update(
         slug=slug,
@@ -162,6 +148,8 @@ def _environment() -> Environment:
         counted=table.count,
         safe_url=safe_url,
         summary=summary,
+        rendered=_rendered,
+        quoted=shlex.quote,
     )
     environment.tests.update(
         name=lambda cell: isinstance(cell, table.Name),

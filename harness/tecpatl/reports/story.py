@@ -1,5 +1,6 @@
 """The words and evidence of one run, for the terminal and the site alike."""
 
+import re
 from collections.abc import Sequence
 
 import msgspec
@@ -8,7 +9,6 @@ from tecpatl.dataset.costs import cost_of
 from tecpatl.dataset.failures import Step
 from tecpatl.dataset.records import Attempt, Start
 from tecpatl.dataset.run import Run
-from tecpatl.gates.feedback import SHOWN_TESTS
 from tecpatl.gates.result import GateResult, Label, Status, Verdict
 from tecpatl.reports.table import count, dollars
 from tecpatl.reports.waveform import Waveform, waveform
@@ -57,6 +57,13 @@ def effort(step: Step) -> str:
     return ", ".join(str(part) for part in parts if part)
 
 
+def has_words(attempt: Attempt) -> bool:
+    """Whether its reply is more than its design in a fence."""
+    return bool(
+        re.sub(r"```\w*", "", attempt.reply.replace((attempt.verilog or "").strip(), "")).strip()
+    )
+
+
 def overturned(run: Run, step: Step) -> str | None:
     if (original := run.originals.get(step.number)) is None:
         return None
@@ -85,8 +92,8 @@ def faulty_lines(gates: Sequence[GateResult]) -> frozenset[Place]:
     return frozenset(Place(f.file, f.line) for f in errors if f.line)
 
 
-def waveforms(gates: Sequence[GateResult]) -> list[tuple[str, Waveform]]:
-    """The first few failures that have cycles to show, each with what found it."""
+def first_waveform(gates: Sequence[GateResult]) -> tuple[str, Waveform] | None:
+    """Of the first failure that has cycles to show, with what found it."""
     found = []
     for gate in gates:
         where = f", with {spelled(gate.setting)}" if gate.setting else ""
@@ -94,4 +101,4 @@ def waveforms(gates: Sequence[GateResult]) -> list[tuple[str, Waveform]]:
             found.append((f"The prover's counterexample{where}", gate.proof.counterexample))
         failed = [test for test in gate.tests if not test.passed]
         found += [(f"Test {test.name}{where}", test.table) for test in failed if test.table]
-    return [(source, wave) for source, table in found[:SHOWN_TESTS] if (wave := waveform(table))]
+    return next(((source, wave) for source, table in found if (wave := waveform(table))), None)

@@ -13,6 +13,7 @@ from tecpatl.dataset.summary import SCRATCH, LeftOut, RunSummary
 from tecpatl.gates.assurance import Level
 from tecpatl.gates.result import Label, Verdict
 from tecpatl.reports.table import Cell, Name, Sentence, Table, count, dollars, listed, percent
+from tecpatl.tapeout.summary import headline
 
 HEADINGS = {"model": "Model", "task": "Task", "spec_level": "Spec level"}
 LEFT_OUT = {
@@ -227,11 +228,16 @@ def strength(measured: Mapping[str, Counts | None]) -> Table:
 def silicon(builds: Sequence[Build]) -> Table:
     columns = ["Date", "Task", "Design", "Result", "Tiles", "Cells", "Area (µm²)", "Utilisation"]
     method = "Runs of Tiny Tapeout's GDS flow. Slack is the worst over all corners."
+    reasons: list[Sentence] = [
+        ["Build ", Name(build.build_id, url=build.url), ": ", Name(build.reason)]
+        for build in reversed(builds)
+        if build.reason
+    ]
     return Table(
         "Silicon builds",
-        [*columns, "Setup slack (ns)"],
+        [*columns, "Clock period (ns)", "Setup slack (ns)"],
         [_build(build) for build in reversed(builds)],
-        [method] if builds else [],
+        [method, *reasons] if builds else [],
         empty="No build has been recorded yet.",
     )
 
@@ -239,15 +245,18 @@ def silicon(builds: Sequence[Build]) -> Table:
 def _build(build: Build) -> list[Cell]:
     design = build.design
     author = design and (design.model or design.origin) + " (scripted)" * design.scripted
+    if design and design.mutant:
+        author = f"{author}, repairing a planted bug"
     return [
         build.time[:10],
         Name(design.task, task=True) if design else Name(build.top_module or "unknown"),
         Name(author) if author else None,
-        Name(" ".join(filter(None, (build.verdict, build.label))), url=build.url),
+        Name(headline(build), url=build.url),
         Name(build.tiles) if build.tiles else None,
         build.cells,
         None if build.area_um2 is None else round(build.area_um2),
         None if build.utilisation is None else percent(build.utilisation),
+        None if build.clock_period_ns is None else f"{build.clock_period_ns:g}",
         None if build.setup_slack_ns is None else f"{build.setup_slack_ns:+.2f}",
     ]
 

@@ -45,7 +45,7 @@ def test_no_page_is_wider_than_the_screen_or_runs_what_a_model_wrote(traces, pag
     write_hostile_traces(traces)
     tecpatl("report")
     page.set_viewport_size({"width": width, "height": 740})
-    for name in ["index.html", *(p.relative_to("_site") for p in Path("_site").glob("*/*.html"))]:
+    for name in (path.relative_to("_site") for path in Path("_site").rglob("*.html")):
         visit(page, name)
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= width, name
@@ -77,3 +77,16 @@ def test_the_colours_follow_the_readers_scheme(traces, page):
     for scheme, paper in [("light", "rgb(247, 245, 240)"), ("dark", "rgb(17, 21, 23)")]:
         page.emulate_media(color_scheme=scheme)
         assert page.evaluate("getComputedStyle(document.body).backgroundColor") == paper
+
+
+def test_a_reader_finds_one_model_s_failures_of_a_class_among_several_models(traces, page):
+    for model in ("small", "medium", "large"):
+        write_run(traces, "sim sim pass", model=model)
+    tecpatl("report")
+    visit(page, "index.html")
+    assert page.locator(".leaders a").bounding_box()["y"] < 740
+    page.click("#repairs a")
+    page.fill(".search input", "MEDIUM repaired")
+    assert page.locator(".search output").inner_text() == "1 of 6"
+    page.click(".runs li:visible a")
+    assert page.url.endswith("#attempt-2") and "medium" in page.title()

@@ -136,14 +136,17 @@ def test_mutate_records_only_what_is_missing(traces, tmp_path, monkeypatch):
 
 def test_builds_show_what_is_unknown_and_link_only_to_plain_addresses(traces):
     figures = {"cells": 1204, "area_um2": 512.4, "utilisation": 0.031, "setup_slack_ns": -0.5}
+    figures |= {"clock_period_ns": 20.0}
     write_build(traces, url="https://github.com/a/b/actions/runs/1", tiles="1x1", **figures)
-    write_build(traces, url="javascript:alert(1)", verdict="TT_FAIL", label="tt_build")
+    write_build(
+        traces, url="javascript:alert(1)", verdict="TT_FAIL", label="tt_build", reason="DRC"
+    )
     table = section("Silicon builds")
     assert (
-        "[`PASS`](https://github.com/a/b/actions/runs/1) | `1x1` | 1,204 | 512 | 3% | -0.50 |"
+        "[`PASS`](https://github.com/a/b/actions/runs/1) | `1x1` | 1,204 | 512 | 3% | 20 | -0.50 |"
         in table
     )
-    assert "| `TT_FAIL tt_build` | – | – | – | – | – |" in table
+    assert "| `TT_FAIL (tt_build)` | – | – | – | – | – | – |" in table and ": `DRC`" in table
 
 
 def test_any_name_stays_one_cell_of_plain_text():

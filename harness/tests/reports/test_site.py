@@ -1,4 +1,6 @@
+import gzip
 import random
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -8,7 +10,9 @@ from small_designs import COUNTER
 from small_parameters import plus_one, write_plus_one
 
 from tecpatl.reports.listing import changes, listing
+from tecpatl.reports.plots import ticks
 from tecpatl.reports.waveform import waveform
+from tecpatl.tasks.design import Design
 from tecpatl.testbench.table import CycleTable, Mismatch, Row
 
 SITE = Path("_site")
@@ -49,6 +53,55 @@ def test_a_real_run_shows_its_designs_diff_verdict_and_waveform(traces, tmp_path
     assert {"line added", "line removed", "fault", "expected"} <= set(page.values("class"))
 
 
+def test_a_run_s_page_has_its_trace_and_the_command_that_repeats_each_verdict(traces, tmp_path):
+    (script := tmp_path / "script").mkdir()
+    (script / "1.md").write_text(COUNTER.reference.replace("else if (en)", "else"))
+    arguments = ("--model", f"scripted:{script}", "--max-attempts", 1)
+    tecpatl("run", COUNTER.name, *arguments, status=1)
+    tecpatl("report", "--repository", "club/fork")
+    (page,), (packed,) = SITE.glob("runs/*.html"), SITE.glob("runs/*.gz")
+    assert gzip.decompress(packed.read_bytes()) == next(traces.rglob("*.jsonl")).read_bytes()
+    command, task, file = re.search(r"tecpatl (judge) (\S+) (\S+\.v)", Page(page).text).groups()
+    assert "SIM_FAIL" in tecpatl(command, task, SITE / "runs" / file, status=1).stdout
+    assert "https://github.com/club/fork/blob/HEAD/LICENSE" in Page(page).values("href")
+    assert "OWNER/NAME" in tecpatl("report", "--repository", 'x" y', status=2).stderr
+
+
+def test_failures_are_listed_by_class_and_runs_by_model(traces):
+    write_run(traces, "lint sim pass", model="a")
+    write_run(traces, "sim sim", model="b")
+    tecpatl("report")
+    assert "3 failures, 1 repaired" in Page(SITE / "browse.html").text
+    assert {"labels/logic_bug.html", "models/a.html"} <= {*Page(SITE / "index.html").values("href")}
+    links = Page(SITE / "labels/logic_bug.html").values("href")
+    assert sorted(link[-1] for link in links if "#attempt" in link) == ["1", "2", "2"]
+    assert "1 run, 0 with a pass" in Page(SITE / "models/b.html").text
+
+
+def test_a_spec_is_rendered_with_no_markup_of_its_own(traces, tmp_path):
+    write_plus_one(tmp_path)
+    with (tmp_path / "tasks/plus_one/spec.md").open("a") as spec:
+        spec.write("\n\n| a |\n|---|\n| `b` |\n\n<img src=x> ![i](x) [l](https://x) <https://y>\n")
+    tecpatl("report")
+    page = Page(SITE / "tasks/plus_one.html")
+    assert "td" in page.tags and "img" not in page.tags and page.tags.count("h1") == 1
+    assert "<img src=x> ![i](x) [l](https://x) <https://y>" in page.text
+
+
+def test_the_ticks_of_an_axis_are_few_and_take_in_every_value():
+    draw = random.Random(0)
+    for _ in range(500):
+        values = [draw.choice([0, 1, draw.uniform(0, 10 ** draw.randint(-2, 7))]) for _ in "ab"]
+        marks = ticks(values)
+        assert 2 <= len(marks) <= 7 and marks[0] <= min(values) <= max(values) <= marks[-1]
+    assert ticks([1, 2], least_step=1) == [1, 2]
+
+
+def test_each_part_of_a_diff_of_several_files_names_its_file():
+    old, new = (Design.of({"a.v": "a\n" * 9, "b.v": "b\n" * 9 + end}).text for end in ("c", "d"))
+    assert text_of(changes(old, new))[0] == ("b.v", "gap")
+
+
 def test_a_run_with_parameters_shows_the_settings(traces, tmp_path):
     write_plus_one(tmp_path, settings=[{"W": 5}])
     (script := tmp_path / "script").mkdir()
@@ -69,14 +122,13 @@ def test_every_page_is_reached_and_every_link_lands_inside_the_site(traces):
     pages = {path.resolve(): Page(path) for path in SITE.rglob("*.html")}
     reached = set()
     for path, page in pages.items():
-        assert not page.values("src")
-        for link in page.values("href"):
+        for link in page.values("href") + page.values("src"):
             if not link.startswith("data:image/"):
                 file, _, anchor = link.partition("#")
                 reached.add(target := (path.parent / file).resolve() if file else path)
                 assert not anchor or anchor in pages[target].values("id")
-    assert reached == {*pages, (SITE / "style.css").resolve()}
-    assert len([*SITE.glob("runs/*")]) == len([*traces.rglob("*-full-*.jsonl")])
+    assert reached == {path.resolve() for path in SITE.rglob("[!.]*.*")}
+    assert len([*SITE.glob("runs/*.html")]) == len([*traces.rglob("*-full-*.jsonl")])
 
 
 def test_text_from_traces_stays_text_and_names_no_file(traces, tmp_path):
@@ -84,7 +136,9 @@ def test_text_from_traces_stays_text_and_names_no_file(traces, tmp_path):
     tecpatl("report")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["_site", "docs", "traces"]
     for page in map(Page, SITE.rglob("*.html")):
-        assert not {"script", "img"} & set(page.tags) and not page.values("onerror")
+        assert "img" not in page.tags and not page.values("onerror")
+        scripts = [Path(source).name for source in page.values("src")]
+        assert scripts == ["search.js"] * page.tags.count("script")
         assert "\u202e" not in page.text
     assert HOSTILE.split("\x1b")[0] in Page(SITE / "index.html").text
 

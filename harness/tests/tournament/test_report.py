@@ -70,7 +70,7 @@ def test_the_site_has_its_page_and_a_models_words_stay_text(evolved):
     assert evolved.run("report").exit_code == 0
     assert 'href="cores/mine.html"' in Path("_site/index.html").read_text()
     page = Path("_site/cores/mine.html").read_text()
-    assert "<script>" not in page and "&lt;script&gt;" in page and "data:image/png" in page
+    assert "<script>" not in page and "&lt;script&gt;" in page and "<polyline" in page
     assert page.count("its trace") == 3
     assert (
         "| `mine` | `scripted:s` | 3 | 1 | 120.0 | +20.0% |" in Path("docs/results.md").read_text()

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import click
@@ -17,12 +18,27 @@ from tecpatl.cli.trace_options import DamageLog, readable_tasks, traces_option
     help="The folder to build the site in.",
 )
 @click.option("--no-site", is_flag=True, help="Rewrite the tables only.")
+@click.option(
+    "--repository",
+    metavar="OWNER/NAME",
+    envvar="GITHUB_REPOSITORY",
+    help="On GitHub, for the site's links to it, its licence and its dataset.",
+)
 @json_option
-def command(traces: list[Path], check: bool, site: Path, no_site: bool, as_json: bool) -> None:
+def command(
+    traces: list[Path],
+    check: bool,
+    site: Path,
+    no_site: bool,
+    repository: str | None,
+    as_json: bool,
+) -> None:
     """Rewrite the tables in README.md and docs/results.md, and build the site."""
     from tecpatl.reports.report import END, README, START, Report, generated_files, rewrite, stale
     from tecpatl.reports.site import build_site
 
+    if repository and not re.fullmatch(r"[\w.-]+/[\w.-]+", repository, re.ASCII):
+        raise click.UsageError("--repository is OWNER/NAME.")
     damage = DamageLog()
     report = Report.read(traces, readable_tasks(), damage, warn)
     files = generated_files(report)
@@ -31,7 +47,7 @@ def command(traces: list[Path], check: bool, site: Path, no_site: bool, as_json:
         warn(f"{README} gets no table: it lacks the lines {START} and {END}.")
     for path in [] if check else behind:
         rewrite(path, files[path])
-    index = None if check or no_site else build_site(report, traces, site)
+    index = None if check or no_site else build_site(report, traces, site, repository)
     if as_json:
         key = "stale" if check else "rewritten"
         say_json(

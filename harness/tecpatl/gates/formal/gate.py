@@ -202,9 +202,10 @@ def _not_refuted(job: Job, proof: Proof) -> GateResult:
     )
     if job.task.checker is not None:
         volume = f" with {proof.transactions:,} random transactions" if proof.transactions else ""
+        early = f", and none can be within {proof.depth} cycles of reset" if proof.depth else ""
         reason = (
-            f"no rule is broken in {proof.searched_cycles:,} searched cycles{volume}, and none "
-            f"can be within {proof.depth} cycles of reset; the proof stayed open"
+            f"no rule is broken in {proof.searched_cycles:,} searched cycles{volume}{early}; "
+            "the proof stayed open"
         )
     return GateResult("formal", Status.UNDECIDED, reason=reason, proof=proof)
 

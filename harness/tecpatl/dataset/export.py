@@ -76,7 +76,10 @@ def export(
             **facts,
         }
         card = render(
-            "tecpatl.dataset", "card.md.j2", own=facts["suites"] == [OWN_SUITE], **manifest
+            "tecpatl.dataset",
+            "card.md.j2",
+            own={*facts["suites"]} <= {OWN_SUITE, "generated"},
+            **manifest,
         )
         (draft / "README.md").write_text(card, "utf-8")
         (draft / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")

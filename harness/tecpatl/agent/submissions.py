@@ -132,7 +132,7 @@ class Submissions(ABC, Generic[Played]):
             elif not (episode.run.attempts or episode.is_over):
                 episode.record(self._judge(episode, None, now(), calls or Calls()))
             episode.end(ended_by=None if episode.is_over else ended_by)
-            return standing_of(episode)
+            return standing_of(episode, episode.run.best_pass if episode.run.is_challenge else None)
 
     def break_off(self, outage: str) -> Run:
         """Close the trace as an error, since the agent or its provider fell short."""

@@ -71,7 +71,7 @@ def test_an_agent_is_told_its_best_and_a_repeat_costs_nothing(task):
     status = tecpatl("agent", "status", "--workspace", "work").stdout
     assert "The best design is that of attempt 1" in status
     ended = agent("finish")
-    assert ended["is_over"] and ended["best"]["score"] == first["score"]
+    assert ended["is_over"] and ended["best"]["score"] == first["score"] == ended["score"]
 
 
 @pytest.mark.thorough

@@ -24,12 +24,14 @@ from tecpatl.models.protocol import Model
 from tecpatl.tapeout import designs
 from tecpatl.tapeout.datasheet import EXAMPLE_TEST, Datasheet, task_of
 from tecpatl.tapeout.emit import emit, unique_name
+from tecpatl.tapeout.project import holds_its_design, read_manifest
 from tecpatl.tasks.files import read_text
 from tecpatl.tasks.task import Task
 from tecpatl.templating import render
 from tecpatl.tools.limits import Limits
 
 IDEA, REQUEST, RESULT, PROJECT = "idea.md", "spec-request.md", "result.md", "project"
+AUTHOR = "author.txt"
 _PORT_OF = {"ui": "ui_in", "uo": "uo_out"}
 
 
@@ -49,7 +51,8 @@ class Draft:
     folder: Path
     writer: Model | Named
     """An agent is only named. It gets a request or a workspace, and the draft waits."""
-    author: str
+    author: str | None
+    """None for the one that was last given."""
     watcher: Watcher
     say: Callable[[str], None]
 
@@ -79,6 +82,9 @@ class Draft:
             self.say(f"The two designs disagree. Asking {writer.name} to settle that in the spec")
             spec.write_spec(self.folder, writer, spec.request(idea, sheet.text, outcome.text))
             outcome = self._build(sheet := self._sheet(), idea)
+        if outcome.state != "done" and (self.folder / PROJECT).exists():
+            stale = f"The folder `{PROJECT}/` still holds the chip of an earlier spec."
+            outcome = Outcome(outcome.state, f"{stale}\n\n{outcome.text}")
         if outcome.state != "waiting":
             (self.folder / RESULT).write_text(outcome.text, "utf-8")
         return outcome
@@ -94,6 +100,8 @@ class Draft:
                 raise InputError(f"{self.folder} holds other files. Name a new folder: --into.")
             self.folder.mkdir(parents=True, exist_ok=True)
             kept.write_text(idea, "utf-8")
+        if self.author:
+            (self.folder / AUTHOR).write_text(f"{self.author}\n", "utf-8")
 
     def _sheet(self) -> Datasheet:
         try:
@@ -103,13 +111,15 @@ class Draft:
 
     def _build(self, sheet: Datasheet, idea: str) -> Outcome:
         """Each version of the spec has a folder of its own, so an edit loses no work."""
-        module = unique_name(self.author, sheet.title, " ".join(idea.split()))
+        named = self.folder / AUTHOR
+        author = read_text(named).strip() if named.exists() else "Tecpatl"
+        module = unique_name(author, sheet.title, " ".join(idea.split()))
         version = hashlib.sha256((module + sheet.text).encode()).hexdigest()[:8]
         place = self.folder / "designs" / version
         task = task_of(sheet, module, place / "example" / module)
         if isinstance(passes := self._two_passes(task, place), Outcome):
             return passes
-        first, second = passes
+        first, second = (run.best_pass.verilog or "" for run in passes if run.best_pass)
         task = task_of(sheet, module, place / "compared" / module, reference=first)
         self.say("Comparing the two designs")
         judgement = judge(task, second)
@@ -121,13 +131,13 @@ class Draft:
             return Outcome("question", question)
         if judgement.verdict != Verdict.PASS:
             raise HarnessError(f"The two designs cannot be compared. {judgement.feedback}")
-        emit(task, designs.from_text(task, first), self.folder / PROJECT, author=self.author)
+        self._emit(task, first, author)
         result = render(
             __package__,
             "result.md.j2",
             **values,
             module=module,
-            writer=self.writer,
+            scripted=any(run.head.scripted for run in passes),
             assurance=judgement.assurance,
             is_one_text=first.split() == second.split(),
             settled=sorted({*self.folder.glob("designs/*/question.md")} - {place / "question.md"}),
@@ -135,12 +145,23 @@ class Draft:
         )
         return Outcome("done", result)
 
-    def _two_passes(self, task: Task, place: Path) -> list[str] | Outcome:
+    def _emit(self, task: Task, source: str, author: str) -> None:
+        """A project of this very spec and design is left as it is, with any edits to its words."""
+        folder = self.folder / PROJECT
+        earlier = read_manifest(folder)
+        if earlier and earlier.design.task_hash == task.content_hash:
+            whole = all((folder / name).exists() for name in earlier.files)
+            if whole and holds_its_design(folder, earlier):
+                return
+        cure = "Move that folder away, and run this again. The designs are kept."
+        emit(task, designs.from_text(task, source), folder, author=author, cure=cure)
+
+    def _two_passes(self, task: Task, place: Path) -> list[Run] | Outcome:
         """A run that has failed is reported once. The next call begins another."""
         traces = place / "traces"
         found = read_runs([traces] if traces.exists() else [], lambda damage: self.say(str(damage)))
-        runs = sorted(found, key=lambda run: run.head.sample)
-        live = [run for run in runs if run.best_pass or not run.end]
+        runs = sorted(found, key=lambda run: (not run.best_pass, run.head.sample))
+        live = [run for run in runs if run.best_pass or self._can_go_on(run)][:2]
         if len(live) < 2:
             require_sound(task)
         live += [self._begin(task, place, len(runs) + more) for more in range(2 - len(live))]
@@ -159,7 +180,13 @@ class Draft:
                 f"In each of these, have a fresh agent follow {INSTRUCTIONS}. Then run this again."
             )
             return Outcome("waiting", "\n".join([ask, *folders]))
-        return [run.best_pass.verilog or "" for run in live if run.best_pass]
+        return sorted(live, key=lambda run: run.head.sample)
+
+    def _can_go_on(self, run: Run) -> bool:
+        """A trace names one writer, so no other may finish it."""
+        if isinstance(self.writer, Named):
+            return not run.end and run.head.mode == Mode.AGENT
+        return not run.end and run.head.mode != Mode.AGENT and run.head.model == self.writer.name
 
     def _begin(self, task: Task, place: Path, sample: int) -> Run:
         if not isinstance(self.writer, Named):

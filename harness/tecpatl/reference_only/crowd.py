@@ -95,7 +95,7 @@ def gather(task: Task, sources: Mapping[str, str]) -> Crowd | None:
         and isinstance(elaborate(reference, _TOP, limits), Elaborated)
     ):
         return None
-    miter = build(job, design, Contract())
+    miter = build(job, design, Contract(), narrowed=True)
     names = dict(zip(ports, sources, strict=True))
     return Crowd(miter, names) if isinstance(miter, Miter) else None
 

@@ -18,9 +18,13 @@ from tecpatl.testbench.example import read_example
 
 EXAMPLE_TEST = "timing_example"
 _HEADING = re.compile(r"^##[ \t]+(.+?)[ \t#]*$", re.M)
-_PIN_ROW = re.compile(
-    r"^\|?\s*`?(ui|uo|uio)(?:_in|_out)?(\[[^]]*\])`?\s*\|\s*`?([^|`]*?)`?\s*(?:\||$)"
+_SETTING = re.compile(
+    r"^[ \t*_`+-]*(clock|tiles)(?: \w+)?[*_` ]*:[*_` \t]*(.*?)[*_` \t.]*$", re.M | re.I
 )
+_SECTIONS = ("how it works", "pinout", "timing example", "how to test", "external hardware")
+_CYCLE_TABLE = re.compile(r"^[ \t|]*cycle[ \t]*\|.*", re.M | re.I)
+_CYCLE_NUMBER = re.compile(r"^[ \t|]*(\d[^|\n]*?)[ \t]*\|", re.M)
+_PIN = re.compile(r"(uio|ui|uo)(?:_in|_out)?([^a-z].*|)", re.I)
 _PIN_NAME = re.compile(r"[\w\[\]/. +-]{1,40}", re.A)
 _EXAMPLE_PORTS = ("ui_in", "uio_in", *shuttle.OUTPUTS)
 _LONGEST_EXAMPLE = 256
@@ -38,38 +42,60 @@ class Datasheet:
 def read_datasheet(text: str) -> Datasheet:
     """Raises InputError with what is missing, in words that a user or a model can act on."""
     opening, *parts = _HEADING.split(text)
-    sections = {
-        name.lower(): body.strip() for name, body in zip(parts[::2], parts[1::2], strict=True)
-    }
-    if not (head := re.search(r"^#[ \t]+(\S.*)\n\s*(\S.*(?:\n.+)*)", opening, re.M)):
+    sections: dict[str, str] = {}
+    others = []
+    for name, body in zip(parts[::2], map(str.strip, parts[1::2]), strict=True):
+        if name.lower() not in _SECTIONS:
+            others.append(f"\n### {name}\n\n{body}")
+        elif sections.setdefault(name.lower(), body) != body:
+            raise InputError(f"It has two sections `## {name}`. Join them.")
+    if not (
+        head := re.search(r"^#[ \t]+(\S.*)\n\s*(\S.*(?:\n.+)*)", _SETTING.sub("", opening), re.M)
+    ):
         raise InputError("It must begin with `# Title`, and then a sentence that says what it is.")
     for name in ("How it works", "Pinout", "How to test"):
         if not sections.get(name.lower()):
             raise InputError(f"It needs a section `## {name}`, with something in it.")
-    clock = re.search(r"^Clock:[ \t]*(.*?)[ \t.]*$", text, re.M)
-    hertz = re.fullmatch(r"([1-9][\d,]{0,11}) ?Hz", clock[1] if clock else "50000000 Hz")
+    settings: dict[str, str] = {}
+    for line in _SETTING.finditer(text):
+        if line.start() < len(opening) or line[2][:1].isdigit():  # and not "Clock: rising edge"
+            settings.setdefault(line[1].lower(), line[2])
+    hertz = re.fullmatch(r"([1-9][\d,]{0,11}) ?Hz", settings.get("clock", "50000000 Hz"))
     if not hertz:
         raise InputError("Give the clock as a whole number of Hz, such as `Clock: 10000000 Hz`.")
-    size = re.search(r"^Tiles:[ \t]*(.*?)[ \t.]*$", text, re.M)
-    if (tiles := size[1] if size else "1x1") not in shuttle.CORE_AREAS:
+    if (tiles := settings.get("tiles", "1x1")) not in shuttle.CORE_AREAS:
         raise InputError(f"`Tiles:` must be one of {', '.join(shuttle.CORE_AREAS)}.")
     tapeout = {
         "tiles": tiles,
         "clock_hz": int(hertz[1].replace(",", "")),
         "description": " ".join(head[2].split()),
-        "how_it_works": [sections["how it works"]],
+        "how_it_works": [sections["how it works"], *others],
         "how_to_test": [sections["how to test"]],
         "external_hardware": [sections.get("external hardware") or "None."],
         "pinout": _pinout(sections["pinout"]),
     }
-    example = _example(text) if "timing example" in sections else ()
+    section = sections.get("timing example")
+    tables = _CYCLE_TABLE.findall(text)
+    if tables != _CYCLE_TABLE.findall(section or "")[:1]:
+        raise InputError(
+            "Only one table may begin with `cycle`, and it goes in a section `## Timing example`."
+        )
+    example = () if section is None else _example(section)
     return Datasheet(text, head[1].strip(), tapeout, example)
 
 
 def _pinout(section: str) -> dict[str, str]:
     pinout: dict[str, str] = {}
-    for row in filter(None, map(_PIN_ROW.match, section.splitlines())):
-        pin, name = row[1] + row[2], row[3]
+    column = 1
+    for line in section.splitlines():
+        cells = [cell.strip("`* \t") for cell in line.strip().removeprefix("|").split("|")]
+        if len(cells) < 2:
+            continue
+        if not (row := _PIN.fullmatch(cells[0])):
+            headings = [cell.lower() for cell in cells]
+            column = next((headings.index(h) for h in ("name", "signal") if h in headings), column)
+            continue
+        pin, name = row[1].lower() + row[2], "".join(cells[column : column + 1])
         if pin not in shuttle.PINS or pin in pinout:
             raise InputError(f"The pinout has {pin!r}. Give each pin one row, such as `ui[0]`.")
         if name and not _PIN_NAME.fullmatch(name):
@@ -87,6 +113,9 @@ def _example(text: str) -> tuple[Mapping[str, int | None], ...]:
         rows = read_example(text)
     except ValueError as error:
         raise InputError(f"Its timing example cannot be read: {error}.") from error
+    headings = map(str.strip, _CYCLE_TABLE.findall(text)[0].split("|"))
+    if bare := [heading for heading in headings if heading.split(" ")[0] in _EXAMPLE_PORTS]:
+        raise InputError(f"In its timing example, put the heading {bare[0]} in backticks.")
     if unknown := [port for port in rows[0] if port not in _EXAMPLE_PORTS]:
         ports = ", ".join(_EXAMPLE_PORTS)
         raise InputError(f"Its timing example has {unknown[0]!r}, and may have only {ports}.")
@@ -94,11 +123,10 @@ def _example(text: str) -> tuple[Mapping[str, int | None], ...]:
         raise InputError("Each value of its timing example must fit 8 bits.")
     if all(row.get(port) is None for row in rows for port in shuttle.OUTPUTS):
         raise InputError("Its timing example checks no output. Give it a column `uo_out`.")
-    table = re.split(r"^\|?\s*cycle\s*\|.*\n.*\n", text, maxsplit=1, flags=re.M)[1]
-    numbers = [line.strip("| \t").partition("|")[0].strip() for line in table.splitlines()]
-    if numbers[: len(rows)] != [*map(str, range(1, min(len(rows), _LONGEST_EXAMPLE) + 1))]:
+    if _CYCLE_NUMBER.findall(text) != [*map(str, range(1, min(len(rows), _LONGEST_EXAMPLE) + 1))]:
         raise InputError(
-            f"Its timing example needs a row for each cycle, from 1 to at most {_LONGEST_EXAMPLE}."
+            f"Its timing example needs a row for each cycle, from 1 to at most {_LONGEST_EXAMPLE}, "
+            "with no empty line between them."
         )
     return tuple(rows)
 

@@ -30,6 +30,7 @@ from tecpatl.templating import render
 
 _IMPORTED = re.compile(r"(?:from |tecpatl\.testbench)\.(\w+)")
 _RENDERED = ("README.md", "docs/info.md", "test/Makefile")
+_LONGEST_WORDS = 50
 
 
 def shuttle_metadata(task: Task) -> shuttle.Tapeout:
@@ -51,7 +52,7 @@ def unique_name(author: str, title: str, content: str) -> str:
     """For a top module. No two projects of a shuttle may share one."""
     words = re.findall(r"[a-z0-9]+", f"{author} {title}".lower())
     digest = hashlib.sha256("\n".join((author, title, content)).encode()).hexdigest()[:6]
-    return shuttle.PREFIX + "_".join([*words[:5], digest])
+    return shuttle.PREFIX + f"{'_'.join(words[:5])[:_LONGEST_WORDS]}_{digest}".lstrip("_")
 
 
 def emit(
@@ -64,8 +65,12 @@ def emit(
     booth: bool | None = None,
     top: str | None = None,
     replace: bool = False,
+    cure: str = "Emit to another folder with --out, or give --replace.",
 ) -> Manifest:
-    """Settings that are None are the task's. Without `replace`, no edit in `folder` is lost."""
+    """Settings that are None are the task's.
+
+    Without `replace`, no edit in `folder` is lost: the error then ends with `cure`.
+    """
     tapeout = shuttle_metadata(task)
     if not author.strip():
         raise InputError("Tiny Tapeout refuses a project with no author. Give one with --author.")
@@ -96,7 +101,7 @@ def emit(
         **{n: render("tecpatl.tapeout", f"{Path(n).name}.j2", **values) for n in _RENDERED},
     }
     if not replace:
-        _protect(folder, contents)
+        _protect(folder, contents, cure)
     return write_project(folder, manifest, contents)
 
 
@@ -107,8 +112,7 @@ def _require_free(top: str, sources: Iterable[str]) -> None:
         raise InputError(f"The design already uses the name {top}. Choose another with --top.")
 
 
-def _protect(folder: Path, contents: dict[str, str]) -> None:
-    cure = "Emit to another folder with --out, or give --replace."
+def _protect(folder: Path, contents: dict[str, str], cure: str) -> None:
     if (earlier := read_manifest(folder)) is None:
         if folder.is_dir() and any(folder.iterdir()):
             raise InputError(f"{folder} holds files that Tecpatl did not emit. {cure}")

@@ -57,10 +57,13 @@ def read_manifest(project: Path) -> Manifest | None:
 
 
 def holds_its_design(project: Path, manifest: Manifest) -> bool:
-    paths = [project / "src" / name for name in manifest.sources if name != TOP_FILE]
-    if not all(path.is_file() for path in paths):
+    paths = {name: project / "src" / name for name in manifest.sources}
+    if not all(path.is_file() for path in paths.values()):
         return False
-    return sources_sha256([*map(read_text, paths)]) == manifest.design.sources_sha256
+    texts = {name: read_text(path) for name, path in paths.items()}
+    if TOP_FILE in texts and _sha256(texts.pop(TOP_FILE)) != manifest.files.get(f"src/{TOP_FILE}"):
+        return False
+    return sources_sha256([*texts.values()]) == manifest.design.sources_sha256
 
 
 def edited_files(project: Path, manifest: Manifest, wanted: Mapping[str, str]) -> list[str]:

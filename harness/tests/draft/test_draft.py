@@ -8,6 +8,10 @@ from made_traces import tecpatl
 from scripts_of_replies import script
 from small_drafts import ALSO_OFF_WINS, IDEA, MODULE, OFF_WINS, ON_WINS, OPEN, SETTLED
 
+from tecpatl.dataset.reader import read_runs
+from tecpatl.models.protocol import ProviderError
+from tecpatl.models.scripted import ScriptedModel
+
 DRAFT = Path("drafts/lamp")
 
 
@@ -74,3 +78,30 @@ def test_an_agent_plays_each_step_and_a_question_goes_to_the_user():
         tecpatl("agent", "submit", "--workspace", workspace)
     assert step(1)["state"] == "question"
     assert not (DRAFT / "project").exists()
+
+
+def test_the_author_is_kept_and_a_model_does_not_finish_an_agent_s_run(monkeypatch):
+    def down(*_, **__):
+        raise ProviderError("The provider is down.")
+
+    draft(OPEN, options=["--review", "--author", "Our club"])
+    waiting = draft(OPEN, options=["--agent", "--model", "an-agent"], status=3)
+    assert waiting["state"] == "waiting"
+    monkeypatch.setattr(ScriptedModel, "complete", down)
+    model = f"scripted:{script(Path(), OFF_WINS)}"
+    assert "is down" in tecpatl("draft", "lamp.md", "--model", model, status=3).stderr
+    runs = [*read_runs([*DRAFT.glob("designs/*/traces")], pytest.fail)]
+    assert {run.head.task[:19] for run in runs} == {"tt_um_our_club_lamp"}
+    assert [run.head.model for run in runs if run.end] == ["scripted:script"]
+
+
+@pytest.mark.thorough
+def test_a_finished_project_keeps_its_edits_and_is_called_stale_once_the_spec_moves_on():
+    draft(OPEN, OFF_WINS, ALSO_OFF_WINS)
+    (words := DRAFT / "project/docs/info.md").write_text("Mine.")
+    assert draft("No call is made.")["state"] == "done"
+    (DRAFT / "spec.md").write_text(OPEN.replace("Press the", "Push the"))
+    assert "an earlier spec" in draft("No.", status=1)["text"]
+    model = f"scripted:{script(Path(), OFF_WINS, ALSO_OFF_WINS)}"
+    assert "Move that folder" in tecpatl("draft", "lamp.md", "--model", model, status=2).stderr
+    assert words.read_text() == "Mine."

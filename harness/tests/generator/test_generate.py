@@ -121,3 +121,17 @@ def test_a_sweep_takes_a_seed_and_its_traces_can_be_collected_and_judged_again(
 def test_each_level_of_each_family_makes_a_usable_task(tmp_path, family, level):
     (name,) = choose(1, "every", [family], [level])
     assert read_task(write_task(tmp_path, name)).kind.provenance["status"] == "usable"
+
+
+def test_a_checksum_starts_at_a_value_that_fits_it():
+    for key in range(200):
+        drawn = draw("checksum", 3, str(key))
+        (bits,) = (port.bits for port in drawn.ports if port.name == "check")
+        assert int(re.search(r"`check` becomes (\d+)", drawn.spec)[1]) < 2**bits
+
+
+def test_a_spec_with_two_patterns_says_that_a_match_restarts_both():
+    draws = [draw("pattern", 4, key) for key in "abcdef"]
+    restarts = ["if (match != 0) known <= 0" in drawn.reference for drawn in draws]
+    assert any(restarts)
+    assert restarts == ["the search for both starts afresh" in drawn.spec for drawn in draws]

@@ -7,11 +7,13 @@ from pathlib import Path
 import pytest
 import yaml
 from small_drafts import OPEN, lamp
+from tapeout.flow_files import logs, write
 from tapeout.test_makefile import make
 
 from tecpatl.errors import InputError
 from tecpatl.gates.tapeout.info import check_info, is_placeholder
 from tecpatl.tapeout.datasheet import read_datasheet
+from tecpatl.tapeout.emit import emit, unique_name
 from tecpatl.tapeout.project import holds_its_design, read_manifest
 from tecpatl.tasks.suite import load_task
 
@@ -38,11 +40,63 @@ def test_a_datasheet_gives_the_shuttle_its_fields():
         ("| 02 |", "| two |", "must be hexadecimal"),
         ("`ui_in`", "`rst_n`", "may have only"),
         ("`uo_out`", "lamp", "checks no output"),
+        ("A lamp with two buttons.", "", "a sentence"),
+        ("## Timing example", "## Timing examples", "goes in a section `## Timing example`"),
+        ("Press the buttons.", "| cycle | `uo_out` |\n|-|-|\n| 1 | 01 |", "Only one table"),
+        ("`ui_in`", "ui_in", "ui_in in backticks"),
+        ("| 3 | 00", "\n| 3 | 00", "no empty line"),
+        ("uo[0]", "uo0", "each pin one row"),
+        ("## Pinout", "## How it works\n\nMore.\n\n## Pinout", "two sections"),
     ],
 )
 def test_what_is_wrong_with_a_datasheet_is_named(old, new, words):
     with pytest.raises(InputError, match=re.escape(words)):
         read_datasheet(OPEN.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Clock:", "**Clock:**"),
+        ("Clock:", "- **Clock frequency**:"),
+        ("Clock:", "clock:"),
+        ("\n\nClock:", "\nClock:"),
+        ("| uo[0] | lamp |", "  | **UO[0]** | **lamp** |\n| clk | the clock |"),
+        ("| uo[0] |", "\n| Pin | Direction | Name |\n|---|---|---|\n| uo[0] | out |"),
+    ],
+)
+def test_a_datasheet_may_be_typed_in_other_ways(old, new):
+    assert read_datasheet(OPEN.replace(old, new)).tapeout == read_datasheet(OPEN).tapeout
+
+
+def test_no_section_or_setting_is_lost():
+    sheet = read_datasheet(f"{OPEN}\n## Size\n\n- Clock: the rising edge\n- **Tiles:** 1x2\n")
+    assert (sheet.tapeout["tiles"], sheet.tapeout["clock_hz"]) == ("1x2", 1000)
+    assert "### Size\n\n- Clock: the rising edge" in "\n".join(sheet.tapeout["how_it_works"])
+
+
+@pytest.mark.parametrize("title", ["a" * 300, "灯", "`x`; $(y) ../.."])
+def test_any_title_gives_a_legal_name(title):
+    assert re.fullmatch(r"tt_um_[a-z0-9]\w{5,70}", unique_name("李", title, ""), re.A)
+
+
+def test_a_build_is_of_the_design_only_while_its_wrapper_is_unedited(
+    tecpatl, github, project, task
+):
+    def built():
+        return tecpatl("tt", "ingest", project, "--dry-run", "--json")["design"]
+
+    design = read_manifest(project).design
+    emit(task, design, project, author="Our club", top="tt_um_ours")
+    push = ("tt", "push", project, "--repository", "someone/chip")
+    tecpatl(*push)
+    assert "module tt_um_ours" in github.show("someone/chip", "src/top-module.v")
+    write(project, logs())
+    assert built()["verilog"] == design.verilog
+    wrapper = project / "src" / "top-module.v"
+    wrapper.write_text(wrapper.read_text().replace("(ui_in)", "(~ui_in)"))
+    assert "is not what the gates passed" in tecpatl(*push, status=2)
+    assert built() is None
 
 
 def test_a_damaged_datasheet_is_read_or_refused():

@@ -19,7 +19,7 @@ from tecpatl.cli.output import json_option, say, say_json
     type=click.Path(file_okay=False, path_type=Path),
     help="The draft's folder. Default: drafts/NAME, for NAME.md.",
 )
-@click.option("--author", default="Tecpatl", show_default=True, help="For the datasheet.")
+@click.option("--author", help="For the datasheet. Default: the one last given, or Tecpatl.")
 @click.option("--review", is_flag=True, help="Stop once the spec is written, so you can edit it.")
 @click.option(
     "--amendments",
@@ -38,7 +38,7 @@ def command(
     idea: Path,
     model: str,
     into: Path | None,
-    author: str,
+    author: str | None,
     review: bool,
     amendments: int,
     agent: bool,
@@ -58,7 +58,7 @@ def command(
     from tecpatl.tasks.files import read_text
 
     text, folder = read_text(idea), into or Path("drafts", idea.stem)
-    if not author.strip():
+    if author is not None and not author.strip():
         raise click.UsageError("Tiny Tapeout refuses a project with no author.")
     transcript = Transcript(err=True)
     settings = replace(model_settings(model, **options), on_break=transcript.broken_off)

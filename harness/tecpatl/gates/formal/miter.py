@@ -151,10 +151,12 @@ def build(
     netlist: Netlist | None = None,
     *,
     hollow: bool = False,
+    narrowed: bool = False,
 ) -> Miter | Refusal:
     """With `netlist`, that stands in for the design from which it was built.
 
     A `hollow` miter has no design: each port `NAME` of that is a port `dut.NAME` of the miter.
+    A `narrowed` one first cuts each operator to the bits that matter, and is quicker to build.
     """
     task = job.task
     checker = None if task.checker is None else read_checker(task)
@@ -192,7 +194,7 @@ def build(
     start = {"initial_values": task.initial_values, "unknowns": task.kind.x_is_dont_care}
     start |= {"monitored": bool(task.formal.monitor), "from_netlist": netlist is not None}
     inputs["small_memory.v"] = render("tecpatl.gates", "small_memory.v.j2", words=MODELLED_WORDS)
-    start |= {"checked": checker is not None, "hollow": hollow}
+    start |= {"checked": checker is not None, "hollow": hollow, "narrowed": narrowed}
     start["several_clocks"] = task.interface.has_several_clocks
     script = partial(
         run_script, "miter.ys.j2", inputs, job.limits, top=task.module, any_clock=any_clock, **start

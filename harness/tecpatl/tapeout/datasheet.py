@@ -41,6 +41,7 @@ class Datasheet:
 
 def read_datasheet(text: str) -> Datasheet:
     """Raises InputError with what is missing, in words that a user or a model can act on."""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     opening, *parts = _HEADING.split(text)
     sections: dict[str, str] = {}
     others = []

@@ -60,6 +60,7 @@ def test_what_is_wrong_with_a_datasheet_is_named(old, new, words):
         ("Clock:", "**Clock:**"),
         ("Clock:", "- **Clock frequency**:"),
         ("Clock:", "clock:"),
+        (" ", "\N{NO-BREAK SPACE}"),
         ("\n\nClock:", "\nClock:"),
         ("| uo[0] | lamp |", "  | **UO[0]** | **lamp** |\n| clk | the clock |"),
         ("| uo[0] |", "\n| Pin | Direction | Name |\n|---|---|---|\n| uo[0] | out |"),

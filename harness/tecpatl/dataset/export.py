@@ -12,6 +12,7 @@ from typing import Any
 from tecpatl import __version__
 from tecpatl.dataset.folder import regenerating
 from tecpatl.dataset.pairs import Pairing
+from tecpatl.dataset.provenance import may_be_from_altered_server
 from tecpatl.dataset.rows import (
     TABLES,
     AttemptRow,
@@ -19,7 +20,7 @@ from tecpatl.dataset.rows import (
     repairs_a_reference_mismatch,
     rows,
 )
-from tecpatl.dataset.run import Run
+from tecpatl.dataset.run import UNRECORDED, Run
 from tecpatl.dataset.shards import Shards
 from tecpatl.dataset.splits import SPLITS, TRAIN, family_of, split_by_name, splits
 from tecpatl.dataset.summary import LeftOut, qualified, task_name
@@ -44,6 +45,7 @@ def export(
     include_scripted: bool = False,
     include_reference_mismatches: bool = False,
     include_reasoning: bool = False,
+    exclude_altered_server: bool = False,
     held_out: Collection[str] | None = None,
     prompts: Iterable[PromptRow] = (),
 ) -> dict[str, Any]:
@@ -52,6 +54,7 @@ def export(
         "includes_scripted": include_scripted,
         "includes_reference_mismatches": include_reference_mismatches,
         "includes_reasoning": include_reasoning,
+        "excludes_altered_server": exclude_altered_server,
     }
     with regenerating(folder, "export", _OURS) as draft:
         with closing(Shards(draft)) as shards:
@@ -64,6 +67,8 @@ def export(
                 if scripted
                 else "Make some with `tecpatl run`."
             )
+            if facts["left_out"].get("altered_server"):
+                hint = "--exclude-altered-server left out all that were chosen."
             raise InputError(f"There are no runs to export. {hint}")
         shards.write_parquet()
         texts = "".join(_checksums(draft, "*/*.jsonl"))
@@ -96,6 +101,7 @@ def _write_rows(
     includes_scripted: bool,
     includes_reference_mismatches: bool,
     includes_reasoning: bool,
+    excludes_altered_server: bool,
 ) -> dict[str, Any]:
     split_of, current = splits(tasks, held_out), {task.content_hash for task in tasks}
     may_be_held_out = set(split_of)
@@ -104,13 +110,18 @@ def _write_rows(
     modes: Counter[str] = Counter()
     levels: Counter[str] = Counter()
     judges: Counter[str] = Counter()
-    mismatches = 0
+    mismatches = altered = 0
     left_out = Counter[str]({LeftOut.SCRIPTED: 0})
     with closing(Pairing(includes_reasoning, includes_reference_mismatches)) as pairing:
         for run in runs:
             if run.head.scripted and not includes_scripted:
                 left_out[LeftOut.SCRIPTED] += 1
                 continue
+            if may_be_from_altered_server(run):
+                if excludes_altered_server:
+                    left_out["altered_server"] += 1
+                    continue
+                altered += 1
             task = task_name(run)
             if run.head.kind == "core":
                 split_of[task] = TRAIN  # cores share most of their text, so none can be held out
@@ -129,7 +140,7 @@ def _write_rows(
             ):
                 if shards.add(row, split_of[task]) and isinstance(row, AttemptRow):
                     levels.update([row.assurance] if row.assurance else [])
-                    judges[row.judge_digest or "unrecorded"] += 1
+                    judges[row.judge_digest or UNRECORDED] += 1
             pairing.add(run, task_is_current=is_current, repairs=lessons)
         names = may_be_held_out | unknown
         _require_tasks(held_out or (), names | {*map(family_of, names)})
@@ -145,6 +156,7 @@ def _write_rows(
         "suites": sorted(suites),
         "runs_by_model": dict(sorted(models.items())),
         "runs_by_mode": dict(sorted(modes.items())),
+        "altered_server_runs": altered,
         "passes_by_assurance": dict(sorted(levels.items())),
         "attempts_by_judge": dict(sorted(judges.items())),
         "chosen_held_out": None if held_out is None else sorted(set(held_out)),

@@ -9,6 +9,9 @@ from tecpatl.dataset.records import Attempt, Rejudgement, RunEnd, RunStart, Star
 from tecpatl.gates.assurance import Assurance
 from tecpatl.gates.result import Verdict
 
+UNRECORDED = "unrecorded"
+"""Stands for the digest of a judge that a trace does not name."""
+
 
 @dataclass(frozen=True)
 class Run:

@@ -8,7 +8,7 @@ from pathlib import Path
 from tecpatl.dataset.failures import Failure, failures
 from tecpatl.dataset.reader import OnDamage, read_runs, trace_files
 from tecpatl.dataset.records import Charge, Purpose, RunStart
-from tecpatl.dataset.run import Run
+from tecpatl.dataset.run import UNRECORDED, Run
 from tecpatl.dataset.summary import qualified
 from tecpatl.errors import InputError
 from tecpatl.gates.result import Label, Verdict
@@ -51,6 +51,17 @@ def _names(head: RunStart | Purpose, field: str) -> set[str]:
     if field == "task":
         return {head.task, qualified(head.suite, head.task)}
     return {getattr(head, field, "")}
+
+
+def judged_by(runs: Iterable[Run], digests: Collection[str]) -> Iterator[Run]:
+    """Whole runs, since a repair rests on two verdicts. With no digest, every run."""
+    seen: set[str] = set()
+    for run in runs:
+        judges = {run.judge_digest(a.attempt) or UNRECORDED for a in run.attempts}
+        seen |= judges
+        if not digests or (judges and judges.issubset(digests)):
+            yield run
+    _require("judge digest", digests, seen)
 
 
 def chosen_failures(

@@ -75,6 +75,7 @@ def _leaderboard(rankings: Rankings, mode: str, left_out: str) -> Table:
             "equal terms." * (fewest != most),
             left_out,
         ],
+        scope="A score is the record's cost over the design's, so 1 ties the record.",
     )
 
 

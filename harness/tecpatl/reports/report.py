@@ -123,12 +123,11 @@ def generated_files(report: Report) -> dict[Path, str]:
         RESULTS: render("tecpatl.reports", "results.md.j2", sections=sections, left_out=left_out)
     }
     if README.exists() and (around := _around_marks(read_text(README))):
-        more = f"[All results]({RESULTS.as_posix()})"
+        more = f"[All results, with the notes on each table]({RESULTS.as_posix()})"
         boards = [t for anchor, t in report.tables.items() if anchor.startswith(_IN_THE_README)]
         is_titled = report.results.modes != [Mode.CHAT] or len(boards) > 1
         parts = [f"**{t.title}**\n\n" * is_titled + markdown(_short(t)) for t in boards]
-        parts.append(f"{left_out} {more}".strip())
-        files[README] = "\n\n".join([around[0], *parts, around[1]])
+        files[README] = "\n\n".join([around[0], *parts, more, around[1]])
     return files
 
 
@@ -168,4 +167,5 @@ def _around_marks(readme: str) -> tuple[str, str] | None:
 def _short(table: Table) -> Table:
     kept = [i for i, column in enumerate(table.columns) if column not in _README_OMITS]
     rows = [[row[i] for i in kept] for row in table.rows[:_README_ROWS]]
-    return replace(table, columns=[table.columns[i] for i in kept], rows=rows)
+    notes = [table.scope] if rows else table.notes  # those of an empty table say why it is empty
+    return replace(table, columns=[table.columns[i] for i in kept], rows=rows, notes=notes)

@@ -33,6 +33,8 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     notes: Sequence[str | Sentence] = ()
     empty: str = "No runs yet."
+    scope: str = ""
+    """What the figures are. The README prints this in place of the notes."""
 
     @property
     def sentences(self) -> list[Sentence]:

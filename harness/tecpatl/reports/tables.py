@@ -95,7 +95,7 @@ def leaderboard(comparison: Comparison) -> Table:
     alone = f"On {tasks}. Each rate has its 95% interval."
     notes = [f"{scope} {_INTERVALS}" if len(rows) > 1 else alone] if rows else []
     columns = ["Rank", "Model", *_columns(comparison.scores)]
-    return Table("Leaderboard", columns, rows, [*notes, *_caveats(comparison)])
+    return Table("Leaderboard", columns, rows, [*notes, *_caveats(comparison)], scope=alone)
 
 
 def spec_levels(comparison: Comparison) -> Table:

@@ -42,6 +42,40 @@ def task(name, *given):
     return replace(COUNTER, name=name, module=name, given=dict.fromkeys(given, ""))
 
 
+def test_the_card_owns_up_to_the_altered_server_and_a_flag_leaves_its_runs_out(traces):
+    committed = Path(__file__).parents[3] / "traces" / "counter_4bit"
+    before, during, after = "f63793aaba63", "a26810d11109", "7453d413d34a"
+    chosen = [
+        f"--traces={next(committed.glob(f'*{run}.jsonl'))}" for run in (before, during, after)
+    ]
+    other_model = write_run(traces, "pass", time="2026-12-26T12:00:00Z")
+    chosen.append(f"--traces={other_model}")
+    assert tecpatl_json("export", *chosen)["altered_server_runs"] == 1
+    assert "1 of the runs here may have used it" in (EXPORT / "README.md").read_text()
+    manifest = tecpatl_json("export", *chosen, "--exclude-altered-server")
+    assert (manifest["altered_server_runs"], manifest["left_out"]["altered_server"]) == (0, 1)
+    assert {row["run_id"] for row in rows("attempts")} == {before, after, id_of(other_model)}
+    assert "left out of this export: 1." in (EXPORT / "README.md").read_text()
+    refusal = tecpatl("export", chosen[1], "--exclude-altered-server", status=2).stderr
+    assert "--exclude-altered-server left out all" in refusal
+
+
+def test_a_judges_digest_takes_the_runs_that_it_judged_alone(traces):
+    whole = id_of(write_run(traces, "sim pass", judge_digest="abc"))
+    mixed = write_run(traces, "lint sim pass", judge_digest="abc")
+    overturn(mixed, 1, "sim")  # by a judge with no digest
+    old = id_of(write_run(traces, "pass"))
+    for digests, runs in {
+        "abc": {whole},
+        "unrecorded": {old},
+        "abc,unrecorded": {whole, id_of(mixed), old},
+    }.items():
+        tecpatl("export", "--judge-digest", digests)
+        assert {row["run_id"] for row in rows("attempts")} == runs
+    assert "Ollama" not in (EXPORT / "README.md").read_text()
+    assert "The nearest: 'abc'" in tecpatl("export", "--judge-digest", "abd", status=2).stderr
+
+
 def test_a_repair_is_the_last_failure_its_verdict_and_the_design_that_passed(traces):
     run_id = id_of(write_run(traces, "lint sim prose pass"))
     tecpatl("export")

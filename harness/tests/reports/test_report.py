@@ -37,6 +37,17 @@ def test_the_readme_changes_only_between_its_marks(traces):
     assert "| 1 | `small` | 1 | 0% (0–79) | 100% (21–100) | $0.50 |" in text
 
 
+def test_the_readme_has_the_results_and_leaves_the_caveats_to_the_full_page(traces):
+    README.write_text(MARKED)
+    write_run(traces, "pass", max_attempts=2)
+    write_run(traces, "pass", max_attempts=3, sample=1)
+    write_run(traces, "pass", scripted=True)
+    tecpatl("report", "--no-site")
+    assert "On 1 task." in README.read_text()
+    for caveat in ("not on equal terms", "left out of every score"):
+        assert caveat in RESULTS.read_text() and caveat not in README.read_text()
+
+
 def test_check_fails_on_stale_tables_and_writes_nothing(traces):
     README.write_text(MARKED)
     assert tecpatl_json("report", "--check", status=1)["stale"] == [str(RESULTS), str(README)]

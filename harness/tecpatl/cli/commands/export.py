@@ -11,6 +11,7 @@ from tecpatl.cli.trace_options import (
     scripted_option,
     selected_runs,
     selection_options,
+    split_names,
 )
 
 if TYPE_CHECKING:
@@ -32,6 +33,17 @@ def _task_names(
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default="export")
 @click.option("--version", help="A name for this version. Default: a digest of its rows.")
 @selection_options
+@click.option(
+    "--judge-digest",
+    multiple=True,
+    callback=split_names,
+    help="Only runs whose verdicts are all this judge's, or `unrecorded`. For several, use commas.",
+)
+@click.option(
+    "--exclude-altered-server",
+    is_flag=True,
+    help="Leave out the committed runs that may have come from an altered Ollama.",
+)
 @scripted_option
 @click.option(
     "--include-reference-mismatches",
@@ -54,6 +66,8 @@ def _task_names(
 def command(
     folder: Path,
     version: str | None,
+    judge_digest: tuple[str, ...],
+    exclude_altered_server: bool,
     include_scripted: bool,
     include_reference_mismatches: bool,
     include_reasoning: bool,
@@ -63,10 +77,11 @@ def command(
 ) -> None:
     """Write the dataset to FOLDER (by default ./export), as JSONL and Parquet."""
     from tecpatl.dataset.export import export
+    from tecpatl.dataset.selection import judged_by
     from tecpatl.dataset.splits import SPLITS, TEST, split_by_name
 
     damage = DamageLog()
-    runs = selected_runs(damage, **wanted)
+    runs = judged_by(selected_runs(damage, **wanted), judge_digest)
     tasks = readable_tasks()
     manifest = export(
         runs,
@@ -76,6 +91,7 @@ def command(
         include_scripted=include_scripted,
         include_reference_mismatches=include_reference_mismatches,
         include_reasoning=include_reasoning,
+        exclude_altered_server=exclude_altered_server,
         held_out=held_out,
         prompts=_prompts([t for t in tasks if not t.challenge or t.name in wanted["task"]], wanted),
     )

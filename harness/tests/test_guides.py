@@ -47,7 +47,7 @@ def test_the_command_line_takes_every_command(page, tmp_path, monkeypatch):
     found = [*commands(page)]
     assert found
     for arguments in found:
-        for name in filter(re.compile(r"\w+\.(md|jsonl|yml)").fullmatch, arguments):
+        for name in filter(re.compile(r"\w+\.(v|md|jsonl|yml)").fullmatch, arguments):
             Path(name).touch()  # the reader's own file, which has to exist
         parse(arguments)
 

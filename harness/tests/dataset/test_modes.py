@@ -49,7 +49,7 @@ def test_the_readme_and_the_site_have_a_leaderboard_for_each_mode(mixed):
     for page in ("README.md", "docs/results.md", "_site/index.html"):
         chat, agent = Path(page).read_text("utf-8").split("Leaderboard: agent mode", 1)
         assert ("outsider" in chat, "outsider" in agent) == (False, True)
-    assert "<dt>runs</dt><dd>4</dd>" in chat
+    assert "<dt>pass-or-fail runs</dt><dd>4</dd>" in chat
 
 
 def test_exported_rows_say_their_mode(mixed):

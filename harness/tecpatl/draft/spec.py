@@ -35,8 +35,8 @@ def write_spec(folder: Path, model: Model, asking: str) -> None:
     """Each call is kept, with its cost. A spec that cannot be read goes back with the reason."""
     messages = [Message("user", asking)]
     for _ in range(_TRIES):
-        earlier = len(_calls(folder))
-        reply = model.complete(messages, seed=seed_of(asking, earlier))
+        earlier = _calls(folder)
+        reply = model.complete(messages, seed=seed_of(asking, len(earlier)))
         text, problem = _spec_in(storable(reply.text)), None
         try:
             read_spec(text)
@@ -45,8 +45,11 @@ def write_spec(folder: Path, model: Model, asking: str) -> None:
         problem = "It was cut off. Make it shorter." if reply.truncated else problem
         call = {"model": model.name, "scripted": model.scripted, "cost_usd": reply.cost_usd}
         call |= {"prompt": [*map(asdict, messages)], "spec": text, "problem": problem}
-        with (folder / CALLS).open("ab") as file:
-            file.write(msgspec.json.encode(call) + b"\n")
+        # In one step, so that a kill leaves no torn line.
+        (part := folder / f".{CALLS}").write_bytes(
+            msgspec.json.Encoder().encode_lines([*earlier, call])
+        )
+        part.replace(folder / CALLS)
         if problem is None:
             (folder / SPEC).write_text(text, "utf-8")
             return
@@ -63,10 +66,8 @@ def is_the_models_own(folder: Path) -> bool:
 
 
 def _calls(folder: Path) -> list[dict[str, object]]:
-    whole_lines = (
-        (folder / CALLS).read_bytes().split(b"\n")[:-1] if (folder / CALLS).exists() else []
-    )
-    return [msgspec.json.decode(line) for line in whole_lines]
+    path = folder / CALLS
+    return msgspec.json.Decoder().decode_lines(path.read_bytes()) if path.exists() else []
 
 
 def _spec_in(reply: str) -> str:

@@ -10,11 +10,14 @@ WHOLE = slice(None)
 _CHARACTERS_PER_PART = 9_000
 _CHECKER_WEIGHT = 4
 """Its tests read outputs, so most mutants need cocotb; and its proofs seldom close early."""
+_CHALLENGE_WEIGHT = 5
+"""On top of that, each mutant that is left is searched for a million transactions."""
 
 
 def parts_of(task: Task) -> int:
     """An estimate that runs nothing. Mutants grow with the reference, and most die early."""
     weight = math.sqrt(task.sim_time_factor) * (1 if task.checker is None else _CHECKER_WEIGHT)
+    weight *= _CHALLENGE_WEIGHT if task.challenge else 1
     return math.ceil(len(task.reference) * weight / _CHARACTERS_PER_PART)
 
 

@@ -67,6 +67,13 @@ def test_a_run_s_page_has_its_trace_and_the_command_that_repeats_each_verdict(tr
     assert "OWNER/NAME" in tecpatl("report", "--repository", 'x" y', status=2).stderr
 
 
+def test_a_repository_that_is_not_on_github_gets_a_site_without_links(traces, monkeypatch):
+    write_run(traces, "sim pass")
+    monkeypatch.setenv("GITHUB_REPOSITORY", "group/team/fork")
+    assert "GITHUB_REPOSITORY is not OWNER/NAME" in tecpatl("report").stderr
+    assert "group/team" not in (SITE / "index.html").read_text()
+
+
 def test_failures_are_listed_by_class_and_runs_by_model(traces):
     write_run(traces, "lint sim pass", model="a")
     write_run(traces, "sim sim", model="b")

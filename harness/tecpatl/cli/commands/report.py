@@ -38,7 +38,11 @@ def command(
     from tecpatl.reports.site import build_site
 
     if repository and not re.fullmatch(r"[\w.-]+/[\w.-]+", repository, re.ASCII):
-        raise click.UsageError("--repository is OWNER/NAME.")
+        source = click.get_current_context().get_parameter_source("repository")
+        if source is not click.core.ParameterSource.ENVIRONMENT:
+            raise click.UsageError("--repository is OWNER/NAME.")
+        warn("GITHUB_REPOSITORY is not OWNER/NAME, so the site will not link to the repository.")
+        repository = None
     damage = DamageLog()
     report = Report.read(traces, readable_tasks(), damage, warn)
     files = generated_files(report)

@@ -57,7 +57,7 @@ _RULES = (
     ),
     _Rule(
         PARSERS_COMPLAINT,
-        "A range has a colon between its ends, as in [0:9].",
+        "A range has a colon between its ends, as in [0:5].",
         line=r"\[[^\]]*\w\s*\.\.|\bdownto\b",
     ),
     _Rule(PARSERS_COMPLAINT, "Write else if, as two words.", line=r"\bel(?:s|se)?if\b"),

@@ -86,5 +86,5 @@ def test_tables_and_the_site_count_each_level(traces):
     tecpatl("report")
     assert "| `small` | 5 | 1 | 1 | 1 | 2 |" in Path("docs/results.md").read_text()
     assert "How strong the passes are" in Path("_site/index.html").read_text()
-    pages = "".join(page.read_text() for page in Path("_site/runs").iterdir())
+    pages = "".join(page.read_text() for page in Path("_site/runs").glob("*.html"))
     assert [words for words in PASSES if f"PASS ({words})" not in pages] == []

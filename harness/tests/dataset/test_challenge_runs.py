@@ -17,7 +17,8 @@ NAMES = "abcdef"
 @pytest.fixture(autouse=True)
 def _in_an_empty_project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("tecpatl.tasks.suite.bundled_tasks", lambda: Path("none"))
+    for module in ("suite", "record"):
+        monkeypatch.setattr(f"tecpatl.tasks.{module}.bundled_tasks", lambda: Path("none"))
     Path("records").mkdir()
 
 

@@ -67,7 +67,9 @@ def test_an_outage_that_is_over_still_answers_for_the_budget(project, failures, 
     assert ("(502)" in str(outcome["outages"])) == bool(status)
 
 
-def test_replies_that_break_off_for_a_while_do_not_stop_the_model(project, waits):
+def test_replies_that_break_off_for_a_while_do_not_stop_the_model(project, waits, monkeypatch):
+    # Eighteen pauses take 13 minutes. Jitter could stretch them past the 15 of our patience.
+    monkeypatch.setattr("tecpatl.models.retry.random.uniform", min)
     with Provider(*[Answer("mod", cut="torn")] * 18, "No code.") as provider:
         plan = project.plan(served(provider, concurrency=1), samples=12)
         outcome = project.sweep(plan, *ONCE, "--jobs", 1, status=3)
